@@ -12,19 +12,19 @@ import numpy as np
 import typer
 from matplotlib.figure import Figure
 
-from tokengrid.checkpoint import DEFAULT, load_checkpoint
-from tokengrid.cli.benchmark.markdown import Row, table
 from tokengrid.document import Hints
 from tokengrid.extractor import Extractor
+from tokengrid.network.checkpoint import DEFAULT, load_checkpoint
 from tokengrid.readers import read_file
 from tokengrid.result import Result
+from tokengrid.training.evaluation.scoring import Judgement, f1, judge, judge_example
 from tokengrid.training.example import Example, read_examples
 from tokengrid.training.generator import generate
 from tokengrid.training.generator.noise import degrade
 from tokengrid.training.labels.folder import read_folder
-from tokengrid.training.pretraining import held_out_specimens
-from tokengrid.training.schema_file import SchemaFile
-from tokengrid.training.scoring import Judgement, f1, judge, judge_example
+from tokengrid.training.labels.schema_file import SchemaFile
+from tokengrid.training.pretraining.stream import held_out_specimens
+from tokengrid_client.load.markdown import Row, table
 
 _GENERATED = 150
 _BINS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 1.0)

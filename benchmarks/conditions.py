@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from tokengrid.checkpoint import Checkpoint
+from tokengrid.network.checkpoint import Checkpoint
 from tokengrid.resources import usable_cores
 
 _PACKAGES = ("tokengrid", "onnxruntime", "nvidia-pytriton", "torch", "transformers", "numpy")

@@ -10,8 +10,8 @@ from threading import Barrier
 
 import msgspec
 
-from tokengrid.checkpoint import Checkpoint
 from tokengrid.extractor import Extractor
+from tokengrid.network.checkpoint import Checkpoint
 from tokengrid.pipeline import Postprocessor, Preprocessor
 from tokengrid.result import Outcome, Result
 from tokengrid.runtimes.cpu import CpuRuntime

@@ -23,7 +23,6 @@ from reportlab.pdfgen.canvas import Canvas
 
 from benchmarks.ocr_files import OCR_FORMATS
 from benchmarks.timing import median_seconds
-from tokengrid.cli.benchmark.markdown import Row, table
 from tokengrid.extractor import Extractor
 from tokengrid.readers import read_file
 from tokengrid.readers.formats.outlines import OcrPage, Outline, rectangle
@@ -34,6 +33,7 @@ from tokengrid.schema import DEFAULT_SCHEMA
 from tokengrid.training.generator import generate
 from tokengrid.training.generator.pdf import to_pdf
 from tokengrid.writers import Format, open_writer
+from tokengrid_client.load.markdown import Row, table
 
 _INVOICES = 50
 _A4_AT_200_DPI = 2339

@@ -11,12 +11,12 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.arrangements import open_session
-from tokengrid.checkpoint import Checkpoint
-from tokengrid.chunks import Chunk, pad_chunk
 from tokengrid.document import Document, Page
+from tokengrid.features.tensors import Features
+from tokengrid.network.checkpoint import Checkpoint
+from tokengrid.network.chunks import Chunk, pad_chunk
+from tokengrid.network.pytorch import build_network
 from tokengrid.pipeline import Preprocessor
-from tokengrid.tensors import Features
-from tokengrid.training.networks import build_network
 
 _SIDE = 1024
 _PRODUCTS = 4  # of each core in one try

@@ -18,22 +18,22 @@ import torch
 from torch import Tensor, nn
 
 from benchmarks.peers import DensePaper, LayoutLm, layoutlm_windows, random_paper
-from tokengrid.architecture import PRESETS, Architecture
-from tokengrid.checkpoint import DEFAULT, load_checkpoint
-from tokengrid.chunks import pad_chunk
-from tokengrid.encoding import Encoder
-from tokengrid.lexicon import fold
+from tokengrid.features.encoding import Encoder
+from tokengrid.features.lexicon import fold
+from tokengrid.features.tensors import Features
+from tokengrid.network.architecture import PRESETS, Architecture
+from tokengrid.network.checkpoint import DEFAULT, load_checkpoint
+from tokengrid.network.chunks import pad_chunk
+from tokengrid.network.pytorch.base import Network
+from tokengrid.network.pytorch.half import to_half
+from tokengrid.network.pytorch.paper import PaperNetwork
+from tokengrid.network.pytorch.storage import load_network
 from tokengrid.resources import usable_cores
 from tokengrid.runtimes.cuda import CudaRuntime, as_tensors
 from tokengrid.runtimes.driver import gpu_name
-from tokengrid.runtimes.half import to_half
 from tokengrid.runtimes.padded import Shape, chunk_shapes, plan_chunks
 from tokengrid.runtimes.probe import check_against_cpu
 from tokengrid.runtimes.replay import Replay, wait
-from tokengrid.tensors import Features
-from tokengrid.training.networks.base import Network
-from tokengrid.training.networks.paper import PaperNetwork
-from tokengrid.training.storage import load_network
 from tokengrid_export.parity import Gate
 from tokengrid_export.reference import TensorCores, TorchRuntime, sample_documents
 

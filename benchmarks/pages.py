@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import msgspec
 
 from benchmarks.cache import cached
-from tokengrid.cli.benchmark.corpus import generated_documents
 from tokengrid.document import Document, Page
+from tokengrid_client.load.corpus import generated_documents
 
 # Their distinct words outnumber those that the encoder remembers, so that a page which comes
 # round again finds only its common words in the cache.

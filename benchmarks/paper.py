@@ -16,17 +16,17 @@ from benchmarks.cache import cached
 from benchmarks.embedded import count_pages
 from benchmarks.floor import count_gflop, tile_chunks
 from benchmarks.peers import DensePaper, random_paper
-from tokengrid.architecture import PRESETS
-from tokengrid.checkpoint import Checkpoint, load_checkpoint
-from tokengrid.chunks import graph_inputs
 from tokengrid.document import Document, Page
 from tokengrid.extractor import Extractor
+from tokengrid.features.tensors import Prediction
+from tokengrid.network import pytorch
+from tokengrid.network.architecture import PRESETS
+from tokengrid.network.checkpoint import Checkpoint, load_checkpoint
+from tokengrid.network.chunks import graph_inputs
+from tokengrid.network.pytorch.paper import PaperNetwork
+from tokengrid.network.pytorch.storage import load_network, save_checkpoint
 from tokengrid.pipeline import Preprocessor
 from tokengrid.runtimes.cpu import CpuRuntime
-from tokengrid.tensors import Prediction
-from tokengrid.training import networks
-from tokengrid.training.networks.paper import PaperNetwork
-from tokengrid.training.storage import load_network, save_checkpoint
 from tokengrid_export.parity import Gate, ParityError
 
 
@@ -88,7 +88,7 @@ class CpuPaper:
 
 def _revision() -> str:
     """Changes with the networks' code, so that an old graph is not timed in place of a new one."""
-    sources = sorted(Path(networks.__file__).parent.glob("*.py"))
+    sources = sorted(Path(pytorch.__file__).parent.glob("*.py"))
     sizes = repr((PRESETS["paper"], graph_inputs(PRESETS["paper"])))
     return f"{crc32(sizes.encode() + b''.join(map(Path.read_bytes, sources))):08x}"
 

@@ -20,7 +20,7 @@ from typer import Option
 from benchmarks import cache as store
 from benchmarks.study.runs import Locating, Scale, Study, Tagging
 from benchmarks.study.tables import report
-from tokengrid.training.loss import Objective
+from tokengrid.training.learning.loss import Objective
 
 PLATE_IQ = "plate-iq"
 # name: (architecture, loss)

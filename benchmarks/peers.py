@@ -7,10 +7,10 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from transformers import LayoutLMConfig, LayoutLMForTokenClassification
 
-from tokengrid.architecture import Architecture
 from tokengrid.document import Page
-from tokengrid.runtimes.half import fold_batch_norms
-from tokengrid.training.networks.paper import PaperNetwork
+from tokengrid.network.architecture import Architecture
+from tokengrid.network.pytorch.half import fold_batch_norms
+from tokengrid.network.pytorch.paper import PaperNetwork
 
 WINDOW = 512
 

@@ -23,16 +23,16 @@ from benchmarks.conditions import conditions
 from benchmarks.embedded import count_pages
 from benchmarks.pages import cached_documents
 from benchmarks.timing import median_seconds
-from tokengrid.checkpoint import DEFAULT, Checkpoint, load_checkpoint
-from tokengrid.cli.benchmark.markdown import Row, table
 from tokengrid.document import Document, Page, Word
-from tokengrid.encoding import Encoder
 from tokengrid.extractor import Extractor
+from tokengrid.features.encoding import Encoder
+from tokengrid.network.checkpoint import DEFAULT, Checkpoint, load_checkpoint
 from tokengrid.result import Outcome
 from tokengrid.serving.launcher import Server, Settings
 from tokengrid.training.generator import generate, languages
 from tokengrid_client import Client
 from tokengrid_client.batching import MAX_BATCH_PAGES
+from tokengrid_client.load.markdown import Row, table
 
 Extract = Callable[[Sequence[Document]], Sequence[Outcome]]
 
@@ -166,9 +166,9 @@ def _generator(_: Checkpoint, seconds: float) -> Iterator[Row]:
 
 
 def _training(checkpoint: Checkpoint, seconds: float) -> Iterator[Row]:
-    from tokengrid.training.samples import make_samples
-    from tokengrid.training.storage import load_network
-    from tokengrid.training.trainer import Recipe, Trainer
+    from tokengrid.network.pytorch.storage import load_network
+    from tokengrid.training.learning.samples import make_samples
+    from tokengrid.training.learning.trainer import Recipe, Trainer
 
     recipe, architecture, schema = Recipe(), checkpoint.architecture, checkpoint.schema
     trainer = Trainer(load_network(checkpoint), architecture, recipe, len(schema.tags))

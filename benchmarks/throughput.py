@@ -19,14 +19,14 @@ from benchmarks import embedded, served
 from benchmarks.conditions import conditions
 from benchmarks.embedded import DOCUMENTS_PER_REQUEST, WARM_UP
 from benchmarks.pages import DOCUMENTS, cached_documents, representatives
-from tokengrid.checkpoint import DEFAULT, Checkpoint, load_checkpoint
-from tokengrid.cli.benchmark.corpus import describe, read_documents
-from tokengrid.cli.benchmark.markdown import table
-from tokengrid.cli.benchmark.report import latency_table, verdict
 from tokengrid.document import Document
+from tokengrid.network.checkpoint import DEFAULT, Checkpoint, load_checkpoint
 from tokengrid.resources import usable_cores
 from tokengrid.serving.launcher import Server, Settings
 from tokengrid_client.load import LoadGenerator, highest_holding, sweep
+from tokengrid_client.load.corpus import describe, read_documents
+from tokengrid_client.load.markdown import table
+from tokengrid_client.load.report import latency_table, verdict
 
 _P99_MS = 250
 _COUNTED_PAGES = 50  # whose operations stand for all

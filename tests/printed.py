@@ -9,15 +9,15 @@ import re
 
 import numpy as np
 
-from tokengrid.checkpoint import Calibration, load_checkpoint
 from tokengrid.decoding import Decoder
 from tokengrid.document import Document, Hints, Page, Word
-from tokengrid.encoding import Encoder
+from tokengrid.features.encoding import Encoder
+from tokengrid.features.tensors import Prediction
+from tokengrid.network.checkpoint import Calibration, load_checkpoint
 from tokengrid.result import Producer
 from tokengrid.schema import DEFAULT_SCHEMA
-from tokengrid.tensors import Prediction
 from tokengrid.training.example import NO_ROW, Example
-from tokengrid.training.samples import heatmap_target, make_samples
+from tokengrid.training.learning.samples import heatmap_target, make_samples
 
 CHECKPOINT = load_checkpoint()
 ENCODER = Encoder(CHECKPOINT.tokenizer(), CHECKPOINT.architecture)

@@ -5,8 +5,8 @@ from tokengrid.decoding import Decoder
 from tokengrid.document import Document, Page
 from tokengrid.errors import ErrorCode
 from tokengrid.extractor import Extractor
+from tokengrid.training.evaluation.scoring import f1, judge_example
 from tokengrid.training.generator import generate
-from tokengrid.training.scoring import f1, judge_example
 
 EXAMPLES = [generate(seed) for seed in range(60)]
 DOCUMENTS = [example.document for example in EXAMPLES]

@@ -3,9 +3,9 @@ from PIL import Image
 
 from tests.printed import CHECKPOINT, typeset
 from tests.training.systems import tiny
-from tokengrid.chunks import pad_chunk
 from tokengrid.errors import CheckpointError, DocumentError
 from tokengrid.images import ImageEncoder
+from tokengrid.network.chunks import pad_chunk
 
 ARCHITECTURE = tiny("u-net-image", tile_words=2)
 ENCODER = ImageEncoder(CHECKPOINT.tokenizer(), ARCHITECTURE)

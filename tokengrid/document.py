@@ -6,9 +6,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from tokengrid import limits
+from tokengrid.boxes import Box
 from tokengrid.errors import DocumentError, ErrorCode
 
-Box = tuple[float, float, float, float]
 DateOrder = Literal["DMY", "MDY", "YMD"]
 DecimalMark = Literal[".", ","]
 

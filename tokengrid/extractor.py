@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from tokengrid.checkpoint import DEFAULT, load_checkpoint
 from tokengrid.document import Document
+from tokengrid.features.tensors import Features, Prediction
+from tokengrid.network.checkpoint import DEFAULT, load_checkpoint
 from tokengrid.pipeline import Postprocessor, Prepared, Preprocessor
 from tokengrid.resources import usable_cores
 from tokengrid.result import Outcome
 from tokengrid.runtimes import Device, open_runtime
-from tokengrid.tensors import Features, Prediction
 
 _BATCH_PAGES = 32
 

@@ -9,11 +9,11 @@ import numpy as np
 from PIL import Image
 from tokenizers import Tokenizer
 
-from tokengrid.architecture import Architecture
-from tokengrid.checkpoint import load_checkpoint
 from tokengrid.document import Document
-from tokengrid.encoding import Encoded, Encoder
 from tokengrid.errors import CheckpointError, DocumentError, ErrorCode
+from tokengrid.features.encoding import Encoded, Encoder
+from tokengrid.network.architecture import Architecture
+from tokengrid.network.checkpoint import load_checkpoint
 from tokengrid.pipeline import Postprocessor
 from tokengrid.resources import usable_cores
 from tokengrid.result import Outcome

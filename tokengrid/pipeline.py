@@ -5,14 +5,14 @@ import traceback
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from tokengrid.checkpoint import Checkpoint
 from tokengrid.decoding import Decoder
 from tokengrid.document import Document, parse_document
-from tokengrid.encoding import Encoder
 from tokengrid.errors import DocumentError, ErrorCode
+from tokengrid.features.encoding import Encoder
+from tokengrid.features.tensors import Features, Prediction
+from tokengrid.features.transcript import Transcript
+from tokengrid.network.checkpoint import Checkpoint
 from tokengrid.result import Failure, Outcome, Producer, failure
-from tokengrid.tensors import Features, Prediction
-from tokengrid.transcript import Transcript
 from tokengrid.version import VERSION
 
 _LOG = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from tokengrid.document import Box
+from tokengrid.boxes import Box
 from tokengrid.errors import ErrorCode
 
 FORMAT_VERSION = 1

@@ -11,7 +11,7 @@ from tokengrid.document import Document, Page, Word
 from tokengrid.schema import BACKGROUND, DEFAULT_SCHEMA, Schema
 from tokengrid.training.example import Example, read_examples, write_examples
 from tokengrid.training.generator import generate
-from tokengrid.training.pretraining import FIRST_TRAINING_SEED
+from tokengrid.training.pretraining.stream import FIRST_TRAINING_SEED
 
 _FIELDS = (
     *("vendor_name", "vendor_address", "buyer_name", "buyer_address"),

@@ -17,21 +17,21 @@ from torch import Tensor
 
 from benchmarks.study.boxes import box_iou
 from benchmarks.study.invoices import PAPERS_TAGS, TOTAL_ONLY, split, with_tags_of
-from tokengrid.architecture import PRESETS, VARIANTS, Architecture
-from tokengrid.encoding import Encoded, Encoder
+from tokengrid.features.encoding import Encoded, Encoder
+from tokengrid.features.lexicon import PADDING
+from tokengrid.features.tensors import Geometry as G
+from tokengrid.features.tensors import Prediction
 from tokengrid.images import ImageEncoder
-from tokengrid.lexicon import PADDING
+from tokengrid.network.architecture import PRESETS, VARIANTS, Architecture
+from tokengrid.network.pytorch import build_network
+from tokengrid.network.pytorch.grid import GridNetwork
 from tokengrid.schema import Schema
-from tokengrid.tensors import Geometry as G
-from tokengrid.tensors import Prediction
-from tokengrid.training.loss import Objective
-from tokengrid.training.measures import Comparison, Measures, compare, measure
-from tokengrid.training.networks import build_network
-from tokengrid.training.networks.grid import GridNetwork
-from tokengrid.training.pictures import draw_pages
-from tokengrid.training.samples import Sample, collate, label_tiles
-from tokengrid.training.trainer import RECIPES, Recipe, Trainer
-from tokengrid.training.vocabulary import Vocabulary, build_vocabulary, download_bert
+from tokengrid.training.evaluation.measures import Comparison, Measures, compare, measure
+from tokengrid.training.learning.loss import Objective
+from tokengrid.training.learning.samples import Sample, collate, label_tiles
+from tokengrid.training.learning.trainer import RECIPES, Recipe, Trainer
+from tokengrid.training.pretraining.pictures import draw_pages
+from tokengrid.training.pretraining.vocabulary import Vocabulary, build_vocabulary, download_bert
 
 _DECAYS = 24  # of the paper's schedule, which leave a tenth of the learning rate
 _LOSS_PARTS = 8

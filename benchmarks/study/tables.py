@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean, stdev
 
 from benchmarks.study.runs import Effort, Locating, Scale, Tagging
-from tokengrid.cli.benchmark.markdown import table
-from tokengrid.training.measures import Measures
+from tokengrid.training.evaluation.measures import Measures
+from tokengrid_client.load.markdown import table
 
 _HEADER = ("seeds", "mean TER", "macro F1", "mean coverage", "item F1")
 _TABLES = {

@@ -2,8 +2,8 @@
 
 from types import ModuleType
 
-from tokengrid.architecture import Architecture
 from tokengrid.errors import TokengridError
+from tokengrid.network.architecture import Architecture
 from tokengrid.runtimes.padded import blank_chunk, chunk_shapes
 
 

@@ -7,9 +7,9 @@ import uuid
 from pathlib import Path
 from types import ModuleType
 
-from tokengrid.checkpoint import Checkpoint, load_checkpoint
-from tokengrid.chunks import graph_outputs
 from tokengrid.errors import PlatformError, TokengridError
+from tokengrid.network.checkpoint import Checkpoint, load_checkpoint
+from tokengrid.network.chunks import graph_outputs
 from tokengrid.runtimes import TENSORRT_RUNTIME, driver
 from tokengrid.runtimes.padded import PaddedRuntime, chunk_shapes
 from tokengrid.serving.engine import FP16_GRAPH, PLAN, SAMPLES

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from tokengrid.checkpoint import Checkpoint
+from tokengrid.network.checkpoint import Checkpoint
+from tokengrid.network.pytorch.half import to_half
+from tokengrid.network.pytorch.storage import load_network
 from tokengrid.resources import usable_cores
 from tokengrid.runtimes import may_use_gpu, open_runtime
-from tokengrid.runtimes.half import to_half
 from tokengrid.serving.engine import FP16_GRAPH, SAMPLES
 from tokengrid.serving.repository import check_replaceable, write_repository
-from tokengrid.training.storage import load_network
 from tokengrid_export.graph import fp16_graph, graph_runtime
 from tokengrid_export.parity import Gate, Parity
 from tokengrid_export.reference import TorchRuntime, sample_documents

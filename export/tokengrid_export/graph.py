@@ -3,15 +3,15 @@
 import torch
 from torch import Tensor
 
-from tokengrid.architecture import Architecture
-from tokengrid.checkpoint import Checkpoint
-from tokengrid.lexicon import TRAIT_BUCKETS
+from tokengrid.features.lexicon import TRAIT_BUCKETS
+from tokengrid.network.architecture import Architecture
+from tokengrid.network.checkpoint import Checkpoint
+from tokengrid.network.pytorch.base import Network
+from tokengrid.network.pytorch.graph import to_onnx
 from tokengrid.resources import usable_cores
 from tokengrid.runtimes import Runtime
 from tokengrid.runtimes.onnx import import_onnxruntime
 from tokengrid.runtimes.padded import PaddedRuntime
-from tokengrid.training.graph import to_onnx
-from tokengrid.training.networks.base import Network
 
 
 class _Bounded(Network):

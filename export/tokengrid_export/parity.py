@@ -9,14 +9,14 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from tokengrid.checkpoint import Checkpoint
 from tokengrid.document import Document
 from tokengrid.errors import TokengridError
+from tokengrid.features.tensors import Prediction
+from tokengrid.network.checkpoint import Checkpoint
 from tokengrid.pipeline import Postprocessor, Preprocessor
 from tokengrid.result import Result
 from tokengrid.runtimes import Runtime
 from tokengrid.runtimes.probe import largest_difference
-from tokengrid.tensors import Prediction
 
 LEAST_SHARE = 0.995
 

@@ -8,7 +8,7 @@ from types import ModuleType
 import numpy as np
 
 from tokengrid.arrays import Floats
-from tokengrid.chunks import Chunk
+from tokengrid.network.chunks import Chunk
 from tokengrid.runtimes import driver
 from tokengrid_export.builder import EngineError
 

@@ -9,13 +9,13 @@ import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
-from tokengrid.architecture import Architecture
-from tokengrid.chunks import pad_chunk
 from tokengrid.document import Document
+from tokengrid.features.tensors import Features, Prediction
+from tokengrid.network.architecture import Architecture
+from tokengrid.network.chunks import pad_chunk
+from tokengrid.network.pytorch.base import Network
 from tokengrid.runtimes.cuda import as_tensors
-from tokengrid.tensors import Features, Prediction
 from tokengrid.training.generator import generate
-from tokengrid.training.networks.base import Network
 
 _PRODUCTS = {
     torch.conv1d,

@@ -3,10 +3,10 @@ import torch
 from benchmarks.peers import WINDOW, DensePaper, LayoutLm, layoutlm_windows, random_paper
 from tests.export.models import SMALL_PAPER
 from tests.runtimes.capture import run_as_if_captured
-from tokengrid.checkpoint import load_checkpoint
-from tokengrid.chunks import pad_chunk
 from tokengrid.document import Page, Word
-from tokengrid.encoding import Encoder
+from tokengrid.features.encoding import Encoder
+from tokengrid.network.checkpoint import load_checkpoint
+from tokengrid.network.chunks import pad_chunk
 from tokengrid.runtimes.cuda import as_tensors
 from tokengrid_export.reference import sample_documents
 

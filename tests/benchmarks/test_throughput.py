@@ -10,8 +10,8 @@ from benchmarks import cache, scaling, served
 from benchmarks.floor import count_gflop, network_gflop
 from benchmarks.pages import representatives
 from benchmarks.throughput import Benchmark
-from tokengrid.checkpoint import load_checkpoint
 from tokengrid.document import Document, Page, Word
+from tokengrid.network.checkpoint import load_checkpoint
 
 
 def page(words):

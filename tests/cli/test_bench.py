@@ -10,9 +10,9 @@ from typer.testing import CliRunner
 
 from tests.client.load.figures import measured
 from tokengrid.cli.bench import run
-from tokengrid.cli.benchmark.corpus import Corpus, generated_documents
-from tokengrid.cli.benchmark.report import Report, render
 from tokengrid.errors import TokengridError
+from tokengrid_client.load.corpus import Corpus, generated_documents
+from tokengrid_client.load.report import Report, render
 
 SAMPLE = Path(__file__).parents[2] / "examples" / "document.json"
 

@@ -8,8 +8,8 @@ from tests.training.systems import EXAMPLE, tiny
 from tokengrid.cli import pretrain
 from tokengrid.errors import CheckpointError
 from tokengrid.training.example import write_examples
-from tokengrid.training.loss import Objective
-from tokengrid.training.trainer import RECIPES, Trainer
+from tokengrid.training.learning.loss import Objective
+from tokengrid.training.learning.trainer import RECIPES, Trainer
 
 
 @pytest.fixture(autouse=True)

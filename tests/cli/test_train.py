@@ -14,9 +14,9 @@ import typer
 from typer.testing import CliRunner
 
 from tests.serving.processes import TOKENGRID, Serve
-from tokengrid.checkpoint import load_checkpoint
 from tokengrid.cli import evaluate, train
 from tokengrid.errors import TokengridError
+from tokengrid.network.checkpoint import load_checkpoint
 from tokengrid.training.generator import generate
 from tokengrid.training.generator.pdf import to_pdf
 

@@ -1,6 +1,6 @@
 from tests.printed import decode, values
-from tokengrid.checkpoint import Calibration
 from tokengrid.document import Hints
+from tokengrid.network.checkpoint import Calibration
 from tokengrid.schema import Schema
 
 

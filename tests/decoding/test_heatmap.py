@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from tokengrid.architecture import PRESETS
 from tokengrid.decoding.heatmap import find_rows
-from tokengrid.training.samples import heatmap_target
+from tokengrid.network.architecture import PRESETS
+from tokengrid.training.learning.samples import heatmap_target
 
 
 @pytest.mark.parametrize("preset", PRESETS)

@@ -10,16 +10,16 @@ from pathlib import Path
 import msgspec
 import torch
 
-from tokengrid.architecture import PRESETS
-from tokengrid.checkpoint import load_checkpoint
-from tokengrid.encoding import Encoder
+from tokengrid.features.encoding import Encoder
+from tokengrid.network.architecture import PRESETS
+from tokengrid.network.checkpoint import load_checkpoint
+from tokengrid.network.pytorch import build_network
+from tokengrid.network.pytorch.storage import save_checkpoint
 from tokengrid.schema import DEFAULT_SCHEMA
 from tokengrid.training.generator import generate
-from tokengrid.training.networks import build_network
-from tokengrid.training.samples import make_samples
-from tokengrid.training.storage import save_checkpoint
-from tokengrid.training.trainer import Recipe, Trainer
-from tokengrid.training.vocabulary import build_vocabulary
+from tokengrid.training.learning.samples import make_samples
+from tokengrid.training.learning.trainer import Recipe, Trainer
+from tokengrid.training.pretraining.vocabulary import build_vocabulary
 from tokengrid_export.exporter import export
 
 DOCUMENTS = 3

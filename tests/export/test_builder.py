@@ -2,7 +2,7 @@ import pytest
 import tensorrt_rtx
 
 from tests.export.models import checkpoint_of, exported
-from tokengrid.architecture import PRESETS
+from tokengrid.network.architecture import PRESETS
 from tokengrid.serving.engine import FP16_GRAPH
 from tokengrid_export.builder import EngineError, build_plan
 

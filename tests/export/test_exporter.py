@@ -6,12 +6,12 @@ from google.protobuf import text_format
 from tritonclient.grpc.model_config_pb2 import DataType, ModelConfig
 
 from tests.export.models import checkpoint_of, exported
-from tokengrid.architecture import PRESETS
 from tokengrid.errors import TokengridError
+from tokengrid.features.tensors import Features, Geometry
+from tokengrid.network.architecture import PRESETS
+from tokengrid.network.pytorch.storage import load_network
 from tokengrid.runtimes.padded import chunk_shapes
 from tokengrid.serving.engine import FP16_GRAPH
-from tokengrid.tensors import Features, Geometry
-from tokengrid.training.storage import load_network
 from tokengrid_export import exporter
 from tokengrid_export.graph import graph_runtime
 

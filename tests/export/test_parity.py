@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from tokengrid.checkpoint import load_checkpoint
+from tokengrid.features.tensors import Prediction
+from tokengrid.network.checkpoint import load_checkpoint
 from tokengrid.runtimes.cpu import CpuRuntime
-from tokengrid.tensors import Prediction
 from tokengrid_export.parity import Agreement, Gate, ParityError, load_gate
 from tokengrid_export.reference import sample_documents
 

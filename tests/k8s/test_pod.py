@@ -21,8 +21,8 @@ from tests.serving.calls import (
     wait_until,
 )
 from tests.serving.processes import free_ports
-from tokengrid.checkpoint import DEFAULT, load_checkpoint
 from tokengrid.deployment.manifests import render
+from tokengrid.network.checkpoint import DEFAULT, load_checkpoint
 from tokengrid.serving.installation import install
 from tokengrid.serving.repository import write_repository
 

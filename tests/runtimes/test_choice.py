@@ -6,8 +6,8 @@ import torch
 
 from tests.export.stand_ins import Driver
 from tokengrid import runtimes
-from tokengrid.checkpoint import load_checkpoint
 from tokengrid.errors import PlatformError
+from tokengrid.network.checkpoint import load_checkpoint
 from tokengrid.runtimes import driver, open_runtime
 from tokengrid.serving.launcher import Server, Settings
 

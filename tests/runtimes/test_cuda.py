@@ -7,16 +7,16 @@ import torch
 
 from tests.export.models import DOCUMENTS, checkpoint_of
 from tests.runtimes.capture import run_as_if_captured
-from tokengrid.architecture import PRESETS
 from tokengrid.errors import PlatformError
+from tokengrid.features.tensors import Prediction
+from tokengrid.network.architecture import PRESETS
+from tokengrid.network.pytorch import build_network
+from tokengrid.network.pytorch.half import to_half
+from tokengrid.network.pytorch.storage import load_network
 from tokengrid.runtimes.cpu import CpuRuntime
 from tokengrid.runtimes.cuda import CudaRuntime, as_tensors
-from tokengrid.runtimes.half import to_half
 from tokengrid.runtimes.padded import blank_chunk, chunk_shapes
 from tokengrid.runtimes.probe import check_against_cpu
-from tokengrid.tensors import Prediction
-from tokengrid.training.networks import build_network
-from tokengrid.training.storage import load_network
 from tokengrid_export.parity import Gate
 from tokengrid_export.reference import TensorCores, sample_documents
 

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tokengrid.architecture import PRESETS
+from tokengrid.features.tensors import Features, Geometry
+from tokengrid.network.architecture import PRESETS
 from tokengrid.runtimes.padded import NotFiniteError, PaddedRuntime, blank_chunk, chunk_shapes
-from tokengrid.tensors import Features, Geometry
 
 COMPACT = PRESETS["compact"]
 SHAPES = chunk_shapes(COMPACT)

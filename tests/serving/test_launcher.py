@@ -11,8 +11,8 @@ import pytest
 import tokengrid
 from tests.serving.calls import connect, infer, invoice
 from tests.serving.processes import Serve
-from tokengrid.checkpoint import WEIGHTS, load_checkpoint
 from tokengrid.errors import PlatformError
+from tokengrid.network.checkpoint import WEIGHTS, load_checkpoint
 from tokengrid.serving.installation import install
 from tokengrid.serving.launcher import Server, ServerError, Settings
 from tokengrid.serving.repository import CHECKPOINT, write_repository

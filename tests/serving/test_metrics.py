@@ -5,7 +5,7 @@ import pytest
 
 from tests.serving.calls import Scrape, infer, invoice, refusal
 from tokengrid import limits
-from tokengrid.checkpoint import load_checkpoint
+from tokengrid.network.checkpoint import load_checkpoint
 from tokengrid.resources import usable_cores
 from tokengrid.serving.config import STEPS, instance_counts
 

@@ -7,7 +7,7 @@ import pytest
 from google.protobuf import text_format
 from tritonclient.grpc.model_config_pb2 import ModelConfig
 
-from tokengrid.checkpoint import DEFAULT, load_checkpoint
+from tokengrid.network.checkpoint import DEFAULT, load_checkpoint
 from tokengrid.serving import staging
 from tokengrid.serving.config import STEPS, instance_counts
 from tokengrid.serving.repository import CHECKPOINT, RepositoryError, write_models, write_repository

@@ -9,9 +9,9 @@ import pytest
 
 from tests.serving.calls import admitted, connect, infer, invoice, long_invoice, refusal, wait_until
 from tests.serving.processes import TOKENGRID, Serve, is_gone
-from tokengrid.checkpoint import load_checkpoint
 from tokengrid.cli import serve as command
 from tokengrid.errors import PlatformError
+from tokengrid.network.checkpoint import load_checkpoint
 
 
 def probe(state_dir):

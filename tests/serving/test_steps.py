@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from tests.serving.calls import connect, infer, invoice, long_invoice, page, refusal, tensor
-from tokengrid.checkpoint import load_checkpoint
+from tokengrid.network.checkpoint import load_checkpoint
 from tokengrid.serving.config import STEPS
 from tokengrid.serving.launcher import Server, Settings
 from tokengrid.serving.repository import write_repository

@@ -3,7 +3,7 @@
 from tests.printed import ENCODER, typeset
 from tokengrid.readers import Reading
 from tokengrid.schema import DEFAULT_SCHEMA
-from tokengrid.training.dataset import Labelled
+from tokengrid.training.labels.dataset import Labelled
 from tokengrid.training.labels.label import Label
 from tokengrid.training.placing.placement import place
 

@@ -8,18 +8,18 @@ import msgspec
 import torch
 
 from tests.printed import typeset
-from tokengrid.architecture import PRESETS, VARIANTS
 from tokengrid.document import Document
-from tokengrid.encoding import Encoder
+from tokengrid.features.encoding import Encoder
 from tokengrid.images import ImageEncoder
+from tokengrid.network.architecture import PRESETS, VARIANTS
+from tokengrid.network.pytorch import build_network
 from tokengrid.schema import Schema
+from tokengrid.training.evaluation.measures import compare, measure
 from tokengrid.training.example import Example
-from tokengrid.training.measures import compare, measure
-from tokengrid.training.networks import build_network
-from tokengrid.training.pictures import draw_pages
-from tokengrid.training.samples import label_tiles
-from tokengrid.training.trainer import Recipe, Trainer
-from tokengrid.training.vocabulary import build_vocabulary
+from tokengrid.training.learning.samples import label_tiles
+from tokengrid.training.learning.trainer import Recipe, Trainer
+from tokengrid.training.pretraining.pictures import draw_pages
+from tokengrid.training.pretraining.vocabulary import build_vocabulary
 from tokengrid_export.reference import TorchRuntime
 
 SCHEMA = Schema({"total": "amount"}, {"description": "text", "amount": "amount"})

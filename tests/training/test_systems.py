@@ -8,15 +8,15 @@ import pytest
 from tests.printed import values
 from tests.serving.calls import connect, infer
 from tests.training.systems import EXAMPLE, ITEMS, QUICK, SCHEMA, System, tiny, trained
-from tokengrid.architecture import VARIANTS
 from tokengrid.errors import CheckpointError
 from tokengrid.extractor import Extractor
 from tokengrid.images import ImageExtractor
-from tokengrid.runtimes.half import to_half
+from tokengrid.network.architecture import VARIANTS
+from tokengrid.network.pytorch.half import to_half
+from tokengrid.network.pytorch.storage import save_checkpoint
 from tokengrid.serving.launcher import Server, Settings
-from tokengrid.training.loss import Objective
-from tokengrid.training.pictures import draw_pages
-from tokengrid.training.storage import save_checkpoint
+from tokengrid.training.learning.loss import Objective
+from tokengrid.training.pretraining.pictures import draw_pages
 from tokengrid_export.exporter import export
 from tokengrid_export.reference import TorchRuntime
 

@@ -14,10 +14,10 @@ from typer import Argument, Option
 
 from tokengrid import limits
 from tokengrid.cli import server_options as shared
-from tokengrid.cli.benchmark.corpus import describe, generated_documents, read_documents
-from tokengrid.cli.benchmark.report import Report, load_name, render
 from tokengrid.errors import TokengridError
 from tokengrid_client.load import LoadGenerator, Measurement, Target, highest_holding, sweep
+from tokengrid_client.load.corpus import describe, generated_documents, read_documents
+from tokengrid_client.load.report import Report, load_name, render
 
 _LOAD, _OUT = "Load", "Output"
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")

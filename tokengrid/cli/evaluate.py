@@ -8,15 +8,15 @@ from rich.console import Console
 from rich.table import Column, Table
 from typer import Exit, Option
 
-from tokengrid.checkpoint import DEFAULT, load_checkpoint
 from tokengrid.cli import labelled
 from tokengrid.document import Hints
-from tokengrid.encoding import Encoder
 from tokengrid.errors import TokengridError
+from tokengrid.features.encoding import Encoder
+from tokengrid.network.checkpoint import DEFAULT, load_checkpoint
 from tokengrid.resources import usable_cores
 from tokengrid.runtimes import Device, open_runtime
-from tokengrid.training.evaluation import Evaluation, evaluate, read_evaluation, regressions
-from tokengrid.training.schema_file import SchemaFile, read_schema
+from tokengrid.training.evaluation.report import Evaluation, evaluate, read_evaluation, regressions
+from tokengrid.training.labels.schema_file import SchemaFile, read_schema
 from tokengrid.writers.display import printable
 
 

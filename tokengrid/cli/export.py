@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from tokengrid.checkpoint import load_checkpoint
+from tokengrid.network.checkpoint import load_checkpoint
 
 
 def run(

@@ -12,12 +12,12 @@ import msgspec
 import typer
 from typer import Argument, Option
 
+from tokengrid.batch.flow import Engine, extract_readings
+from tokengrid.batch.output import Output
+from tokengrid.batch.walk import identity, walk
 from tokengrid.cli import server_options as shared
-from tokengrid.cli.extraction.engines import Engine, open_embedded, open_remote
-from tokengrid.cli.extraction.flow import extract_readings
-from tokengrid.cli.extraction.output import Output
-from tokengrid.cli.extraction.progress import Tally, progress_bar
-from tokengrid.cli.extraction.walk import identity, walk
+from tokengrid.cli.engines import open_embedded, open_remote
+from tokengrid.cli.progress import Tally, progress_bar
 from tokengrid.document import DateOrder, DecimalMark, Hints
 from tokengrid.errors import TokengridError
 from tokengrid.readers import OcrMode, read_files

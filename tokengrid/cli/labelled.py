@@ -9,12 +9,12 @@ from rich.progress import track
 from typer import Argument, Option
 
 from tokengrid.document import DateOrder, DecimalMark, Hints
-from tokengrid.encoding import Encoder
+from tokengrid.features.encoding import Encoder
 from tokengrid.readers import OcrMode
-from tokengrid.training.dataset import Labelled, read_labelled
+from tokengrid.training.labels.dataset import Labelled, read_labelled
 from tokengrid.training.labels.folder import read_folder
 from tokengrid.training.labels.label import LabelError
-from tokengrid.training.schema_file import SchemaFile
+from tokengrid.training.labels.schema_file import SchemaFile
 from tokengrid.writers.display import printable
 
 Data = Annotated[Path, Argument(help="A folder with documents/, and labels/ or a spreadsheet.")]

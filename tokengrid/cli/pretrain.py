@@ -12,20 +12,20 @@ from rich.console import Console
 from tokenizers import Tokenizer
 from typer import Option
 
-from tokengrid.architecture import PRESETS, VARIANTS, Architecture
-from tokengrid.checkpoint import load_checkpoint
 from tokengrid.errors import CheckpointError
+from tokengrid.network.architecture import PRESETS, VARIANTS, Architecture
+from tokengrid.network.checkpoint import load_checkpoint
+from tokengrid.network.pytorch import Network, build_network
+from tokengrid.network.pytorch.storage import load_network, save_checkpoint
 from tokengrid.schema import DEFAULT_SCHEMA
-from tokengrid.training.calibration import calibrate
+from tokengrid.training.evaluation.calibration import calibrate
 from tokengrid.training.example import read_examples
 from tokengrid.training.generator.language import languages, load_language
-from tokengrid.training.loop import Budget, Position, train_steps
-from tokengrid.training.networks import Network, build_network
-from tokengrid.training.pictures import pictured_samples
-from tokengrid.training.pretraining import calibration_examples, pretraining_samples
-from tokengrid.training.storage import load_network, save_checkpoint
-from tokengrid.training.trainer import RECIPES, Trainer
-from tokengrid.training.vocabulary import build_vocabulary, download_bert
+from tokengrid.training.learning.loop import Budget, Position, train_steps
+from tokengrid.training.learning.trainer import RECIPES, Trainer
+from tokengrid.training.pretraining.pictures import pictured_samples
+from tokengrid.training.pretraining.stream import calibration_examples, pretraining_samples
+from tokengrid.training.pretraining.vocabulary import build_vocabulary, download_bert
 
 _ARCHITECTURES = PRESETS | VARIANTS
 Preset = StrEnum("Preset", list(_ARCHITECTURES))  # type: ignore[misc]

@@ -10,8 +10,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tokengrid.checkpoint import DEFAULT
 from tokengrid.errors import PlatformError
+from tokengrid.network.checkpoint import DEFAULT
 from tokengrid.runtimes import Device
 from tokengrid.serving.settings import Settings
 

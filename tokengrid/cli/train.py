@@ -11,16 +11,16 @@ from rich.console import Console
 from rich.table import Column, Table
 from typer import Exit, Option
 
-from tokengrid.checkpoint import DEFAULT, load_checkpoint
 from tokengrid.cli import labelled
 from tokengrid.document import Hints
-from tokengrid.encoding import Encoder
 from tokengrid.errors import CheckpointError, TokengridError
+from tokengrid.features.encoding import Encoder
+from tokengrid.network.checkpoint import DEFAULT, load_checkpoint
 from tokengrid.schema import Schema
-from tokengrid.training.dataset import Labelled
+from tokengrid.training.labels.dataset import Labelled
 from tokengrid.training.labels.label import LabelError
-from tokengrid.training.loop import Budget
-from tokengrid.training.schema_file import SchemaFile, read_schema, tag_kinds
+from tokengrid.training.labels.schema_file import SchemaFile, read_schema, tag_kinds
+from tokengrid.training.learning.loop import Budget
 from tokengrid.training.tuning.run import Plan, Run, unfinished
 from tokengrid.training.tuning.split import split_by_vendor
 from tokengrid.training.tuning.start import plan_start

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 
-from tokengrid.checkpoint import Calibration
 from tokengrid.decoding import checks
 from tokengrid.decoding.candidates import read_span
 from tokengrid.decoding.choice import LEAST_SCORE, choose_header
@@ -16,10 +15,11 @@ from tokengrid.decoding.review import review_reasons
 from tokengrid.decoding.spans import Candidate, Row, Span, Words, numbers_of
 from tokengrid.decoding.totals import confirm, summed_taxes
 from tokengrid.document import Hints
+from tokengrid.features.tensors import Prediction
+from tokengrid.features.transcript import Transcript
+from tokengrid.network.checkpoint import Calibration
 from tokengrid.result import FORMAT_VERSION, DocumentType, Field, Producer, Result
 from tokengrid.schema import Kind, Schema, item_tag
-from tokengrid.tensors import Prediction
-from tokengrid.transcript import Transcript
 from tokengrid.values import Conventions, infer_conventions, read_value
 
 _TITLES: dict[str, DocumentType] = {

@@ -11,8 +11,8 @@ from tokengrid.decoding.candidates import read_span
 from tokengrid.decoding.descriptions import whole_phrases
 from tokengrid.decoding.heatmap import find_rows
 from tokengrid.decoding.spans import Candidate, Row, Words
+from tokengrid.features.tensors import Prediction
 from tokengrid.schema import Kind
-from tokengrid.tensors import Prediction
 from tokengrid.values import Conventions
 
 _Tagged = dict[str, list[tuple[int, float]]]  # by column: (word, probability)

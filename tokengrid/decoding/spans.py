@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from tokengrid.document import Box
+from tokengrid.boxes import Box, union
+from tokengrid.features.transcript import Transcript
 from tokengrid.result import Field
-from tokengrid.transcript import Transcript
 
 
 @dataclass(slots=True)
@@ -95,8 +95,7 @@ class Words:
         page = self.pages[indices[0]]
         if self.pages[indices[-1]] != page:
             indices = [index for index in indices if self.pages[index] == page]
-        lefts, tops, rights, bottoms = zip(*map(self.boxes.__getitem__, indices), strict=True)
-        return min(lefts), min(tops), max(rights), max(bottoms)
+        return union(map(self.boxes.__getitem__, indices))
 
     def height(self, index: int) -> float:
         """The height of one word."""

@@ -1,11 +1,10 @@
 """The way between a page as a viewer shows it and the upright page that the model reads."""
 
 import math
-from collections.abc import Sequence
 
 from msgspec import Struct
 
-from tokengrid.document import Box
+from tokengrid.boxes import Box, union
 
 
 class Frame(Struct, frozen=True):
@@ -53,15 +52,10 @@ class Frame(Struct, frozen=True):
         foot = self.upright_size[1]
         if y0 < foot or not parts:
             parts.append((x0, min(y0, foot), x1, min(y1, foot)))
-        return _union(parts)
+        return union(parts)
 
 
 def turned_size(width: float, height: float, angle: float) -> tuple[float, float]:
     """The size of the box around a rectangle that is turned by `angle`."""
     cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
     return round(width * cos + height * sin, 2), round(width * sin + height * cos, 2)
-
-
-def _union(boxes: Sequence[Box]) -> Box:
-    x0, y0, x1, y1 = zip(*boxes, strict=True)
-    return min(x0), min(y0), max(x1), max(y1)

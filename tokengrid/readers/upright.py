@@ -7,7 +7,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from tokengrid.arrays import Floats
-from tokengrid.document import Box, Page, Word
+from tokengrid.boxes import Box
+from tokengrid.document import Page, Word
 from tokengrid.limits import MAX_PAGE_WORDS
 from tokengrid.readers.frame import Frame
 from tokengrid.readers.limits import require_at_most

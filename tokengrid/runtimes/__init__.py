@@ -4,11 +4,11 @@ import logging
 from importlib.util import find_spec
 from typing import Literal, Protocol
 
-from tokengrid.checkpoint import Checkpoint
 from tokengrid.errors import PlatformError, TokengridError
+from tokengrid.features.tensors import Features, Prediction
+from tokengrid.network.checkpoint import Checkpoint
 from tokengrid.runtimes.cpu import CpuRuntime
 from tokengrid.runtimes.driver import first_gpu, has_gpu
-from tokengrid.tensors import Features, Prediction
 
 Device = Literal["auto", "cpu", "cuda"]
 # What a server's network step runs on. A TensorRT plan runs only in Triton, as the model ENGINE.
@@ -31,7 +31,7 @@ class Runtime(Protocol):
 def open_runtime(checkpoint: Checkpoint, target: Target, threads: int) -> Runtime:
     """Load the network. `auto` takes a GPU if there is one that works, and else the CPU."""
     if target == "tensorrt":
-        from tokengrid.runtimes.engine import EngineRuntime
+        from tokengrid.runtimes.tensorrt import EngineRuntime
 
         return EngineRuntime(checkpoint)
     if target == "cuda":

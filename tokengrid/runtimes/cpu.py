@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from tokengrid.checkpoint import GRAPH, Checkpoint
-from tokengrid.chunks import pad_chunk
+from tokengrid.features.tensors import Features, Prediction
+from tokengrid.network.checkpoint import GRAPH, Checkpoint
+from tokengrid.network.chunks import pad_chunk
 from tokengrid.runtimes.onnx import import_onnxruntime
-from tokengrid.tensors import Features, Prediction
 
 
 class CpuRuntime:

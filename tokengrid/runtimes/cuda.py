@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 
 import torch
 
-from tokengrid.architecture import Architecture
 from tokengrid.arrays import Floats
-from tokengrid.checkpoint import Checkpoint
-from tokengrid.chunks import Chunk
 from tokengrid.errors import PlatformError
-from tokengrid.runtimes.half import to_half
+from tokengrid.network.architecture import Architecture
+from tokengrid.network.checkpoint import Checkpoint
+from tokengrid.network.chunks import Chunk
+from tokengrid.network.pytorch.base import Network
+from tokengrid.network.pytorch.half import to_half
+from tokengrid.network.pytorch.storage import load_network
 from tokengrid.runtimes.padded import PaddedRuntime, blank_chunk, chunk_shapes
 from tokengrid.runtimes.probe import check_against_cpu
 from tokengrid.runtimes.replay import Replay, wait
-from tokengrid.training.networks.base import Network
-from tokengrid.training.storage import load_network
 
 
 class CudaRuntime(PaddedRuntime):

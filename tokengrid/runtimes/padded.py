@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tokengrid.architecture import Architecture
 from tokengrid.arrays import Floats
-from tokengrid.chunks import Chunk, pad_chunk
 from tokengrid.errors import TokengridError
-from tokengrid.tensors import Features, Prediction
+from tokengrid.features.tensors import Features, Prediction
+from tokengrid.network.architecture import Architecture
+from tokengrid.network.chunks import Chunk, pad_chunk
 
 # Takes a few chunks, may work on them at once, and gives the `graph_outputs` of each, in order.
 RunChunks = Callable[[Iterable[Chunk]], Sequence[Sequence[Floats]]]

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from tokengrid.checkpoint import Checkpoint
 from tokengrid.document import Document, Page, Word
 from tokengrid.errors import PlatformError
+from tokengrid.features.tensors import Prediction
+from tokengrid.network.checkpoint import Checkpoint
 from tokengrid.pipeline import Preprocessor
 from tokengrid.runtimes import Runtime
 from tokengrid.runtimes.cpu import CpuRuntime
-from tokengrid.tensors import Prediction
 
 _LINES = ("Invoice INV-1042", "Date 2024-03-15", "2 Widget 5.00 10.00", "Total EUR 10.00")
 _TOLERANCE = 0.1  # far above FP16's rounding, far below what a broken kernel gives

@@ -6,8 +6,8 @@ from typing import Any
 
 from tritonclient.grpc import model_config_pb2 as pb
 
-from tokengrid.checkpoint import Checkpoint
-from tokengrid.chunks import graph_inputs, graph_outputs
+from tokengrid.network.checkpoint import Checkpoint
+from tokengrid.network.chunks import graph_inputs, graph_outputs
 from tokengrid.runtimes import Target
 from tokengrid.serving.engine import engine_config
 

@@ -2,8 +2,8 @@
 
 from tritonclient.grpc import model_config_pb2 as pb
 
-from tokengrid.checkpoint import Checkpoint
-from tokengrid.chunks import TensorSpec, graph_inputs, graph_outputs
+from tokengrid.network.checkpoint import Checkpoint
+from tokengrid.network.chunks import TensorSpec, graph_inputs, graph_outputs
 from tokengrid.runtimes import ENGINE
 from tokengrid.runtimes.padded import blank_chunk, chunk_shapes
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from google.protobuf import text_format
 
-from tokengrid import checkpoint as checkpoints
-from tokengrid.checkpoint import Checkpoint
 from tokengrid.errors import TokengridError
+from tokengrid.network import checkpoint as checkpoints
+from tokengrid.network.checkpoint import Checkpoint
 from tokengrid.runtimes import ENGINE, Target
 from tokengrid.serving.config import ENSEMBLE, STEPS, build_configs
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tokengrid.checkpoint import DEFAULT
 from tokengrid.errors import TokengridError
+from tokengrid.network.checkpoint import DEFAULT
 from tokengrid.runtimes import Device
 
 MAX_WAIT_VARIABLE = "TOKENGRID_MAX_WAIT_S"

@@ -6,8 +6,8 @@ from pathlib import Path
 from google.protobuf import text_format
 from tritonclient.grpc.model_config_pb2 import ModelConfig
 
-from tokengrid.checkpoint import load_checkpoint
 from tokengrid.errors import PlatformError
+from tokengrid.network.checkpoint import load_checkpoint
 from tokengrid.resources import usable_cores
 from tokengrid.runtimes import ENGINE, may_use_gpu, require_gpu
 from tokengrid.serving.config import STEPS, instance_counts

@@ -1,1 +1,1 @@
-"""Networks, losses, the invoice generator and the trainer."""
+"""Everything that makes a model: data, labels, training and evaluation."""

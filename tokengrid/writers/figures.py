@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from tokengrid.document import Box
+from tokengrid.boxes import Box, union
 from tokengrid.errors import DocumentError
 from tokengrid.readers.render import page_images
 from tokengrid.result import Field, PageSize, Result
@@ -65,9 +65,4 @@ def _bands(marks: list[Mark]) -> dict[int, Box]:
     for mark in marks:
         if mark.row is not None:
             rows[mark.row].append(mark.field.box)
-    return {row: _extent(boxes) for row, boxes in rows.items()}
-
-
-def _extent(boxes: list[Box]) -> Box:
-    x0, y0, x1, y1 = zip(*boxes, strict=True)
-    return min(x0), min(y0), max(x1), max(y1)
+    return {row: union(boxes) for row, boxes in rows.items()}

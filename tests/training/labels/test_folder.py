@@ -8,7 +8,7 @@ from tokengrid.document import Hints
 from tokengrid.schema import DEFAULT_SCHEMA
 from tokengrid.training.labels.folder import read_folder
 from tokengrid.training.labels.label import LabelError
-from tokengrid.training.schema_file import SchemaFile
+from tokengrid.training.labels.schema_file import SchemaFile
 
 CLEAN = """document,invoice_number,invoice_date,total,due_date,description,amount
 a.pdf,007,2024-03-04,1234.50,-,"Bolts, long",1200.00

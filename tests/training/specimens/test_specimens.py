@@ -7,7 +7,7 @@ from tokengrid.errors import TokengridError
 from tokengrid.schema import DEFAULT_SCHEMA
 from tokengrid.training.example import NO_ROW
 from tokengrid.training.generator import languages
-from tokengrid.training.oracle import Oracle
+from tokengrid.training.pretraining.oracle import Oracle
 from tokengrid.training.specimens import Variations, as_written, load_specimens
 from tokengrid.training.specimens.markup import read_specimens
 

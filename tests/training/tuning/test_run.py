@@ -8,15 +8,15 @@ from rich.console import Console
 
 from tests.printed import CHECKPOINT, ENCODER
 from tests.training.labelled import labelled
-from tokengrid.checkpoint import Calibration
 from tokengrid.decoding import Decoder
 from tokengrid.errors import CheckpointError
+from tokengrid.network.checkpoint import Calibration
+from tokengrid.network.pytorch.storage import load_network
 from tokengrid.schema import DEFAULT_SCHEMA, Schema
+from tokengrid.training.evaluation.scoring import f1, judge_example
 from tokengrid.training.generator import generate
-from tokengrid.training.loop import Budget
-from tokengrid.training.schema_file import SchemaFile
-from tokengrid.training.scoring import f1, judge_example
-from tokengrid.training.storage import load_network
+from tokengrid.training.labels.schema_file import SchemaFile
+from tokengrid.training.learning.loop import Budget
 from tokengrid.training.tuning.history import Report
 from tokengrid.training.tuning.predictor import Predictor
 from tokengrid.training.tuning.run import Plan, Run, is_worth_keeping, unfinished

@@ -1,7 +1,7 @@
 import numpy as np
 
+from tokengrid.network.pytorch.base import IGNORED
 from tokengrid.schema import Schema
-from tokengrid.training.networks.base import IGNORED
 from tokengrid.training.placing.placement import Choice, Placement
 from tokengrid.training.tuning.targets import settle
 

@@ -8,11 +8,11 @@ import msgspec
 import numpy as np
 
 from tokengrid.errors import ErrorCode
+from tokengrid.features.tensors import Prediction
 from tokengrid.pipeline import Postprocessor
 from tokengrid.result import Failure, Outcome
 from tokengrid.serving.steps.job import Entry, Job
 from tokengrid.serving.steps.step import Step
-from tokengrid.tensors import Prediction
 
 # The other codes arise in a client, as it reads files.
 _SERVER_ERRORS = (

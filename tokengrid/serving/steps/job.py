@@ -11,8 +11,8 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from tokengrid import limits
+from tokengrid.features.transcript import Transcript
 from tokengrid.result import Failure
-from tokengrid.transcript import Transcript
 
 T = TypeVar("T")
 Tensors = dict[str, NDArray[Any]]

@@ -6,12 +6,12 @@ from typing import cast
 
 import numpy as np
 
-from tokengrid.lexicon import TRAIT_BUCKETS, TRAITS
+from tokengrid.features.lexicon import TRAIT_BUCKETS, TRAITS
+from tokengrid.features.tensors import Features, Geometry
 from tokengrid.resources import usable_cores
 from tokengrid.runtimes import Target, open_runtime
 from tokengrid.serving.steps.job import Cause, Job, RefusalError
 from tokengrid.serving.steps.step import Step
-from tokengrid.tensors import Features, Geometry
 
 # Requests that have waited too long are shed between groups. So a group is bounded by time, at
 # the speed of the last one, which suits a GPU and a starved CPU alike.

@@ -4,10 +4,10 @@ import msgspec
 from msgspec import Struct
 
 from tokengrid import limits
+from tokengrid.features.transcript import Transcript
 from tokengrid.pipeline import Preprocessor
 from tokengrid.serving.steps.job import Entry, Job, check_limit, check_size, pack
 from tokengrid.serving.steps.step import Step
-from tokengrid.transcript import Transcript
 
 
 class _Sheet(Struct, gc=False):

@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from tokengrid.checkpoint import DEFAULT, load_checkpoint
+from tokengrid.network.checkpoint import DEFAULT, load_checkpoint
 from tokengrid.pipeline import log_defect
 from tokengrid.serving.settings import MAX_WAIT_VARIABLE, Settings
 from tokengrid.serving.state import STATE_VARIABLE, State

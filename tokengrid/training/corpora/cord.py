@@ -14,7 +14,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from tokengrid.document import Box, Document, Page, Word
+from tokengrid.boxes import Box, union
+from tokengrid.document import Document, Page, Word
 from tokengrid.errors import TokengridError
 from tokengrid.schema import BACKGROUND
 from tokengrid.training.corpora.archive import numbered_members
@@ -116,8 +117,7 @@ def _words(receipt: _Receipt) -> Iterator[_Labelled]:
         runs = groupby(segment.words, lambda c: (bool(c.text.strip()), owners.get(c.id)))
         for (is_word, entity), run in runs:
             characters = list(run)
-            x0, y0, x1, y1 = zip(*(character.box for character in characters), strict=True)
-            box = min(x0), min(y0), max(x1), max(y1)
+            box = union(character.box for character in characters)
             if is_word and box[0] < box[2] and box[1] < box[3]:
                 word = Word("".join(character.text for character in characters), box)
                 yield _Labelled(word, entity, "" if entity is None else entities[entity].label)

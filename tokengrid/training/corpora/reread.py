@@ -13,12 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
+from tokengrid.boxes import overlaps
 from tokengrid.document import Page
 from tokengrid.readers import Reading, read_file
 from tokengrid.readers.frame import Frame
 from tokengrid.readers.render import page_images
 from tokengrid.schema import BACKGROUND
-from tokengrid.training.corpora.boxes import overlaps
 from tokengrid.training.example import NO_ROW, UNKNOWN_TAG, Example
 from tokengrid.training.generator import generate
 from tokengrid.training.generator.pdf import to_pdf

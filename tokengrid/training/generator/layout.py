@@ -10,7 +10,7 @@ from functools import cache
 
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from tokengrid.document import Box
+from tokengrid.boxes import Box
 from tokengrid.training.generator.text import Text, Token
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0  # the share of the spare room that goes before a block

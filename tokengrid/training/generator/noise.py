@@ -7,7 +7,8 @@ from random import Random
 
 import msgspec
 
-from tokengrid.document import Box, Page, Word
+from tokengrid.boxes import Box
+from tokengrid.document import Page, Word
 from tokengrid.schema import BACKGROUND
 from tokengrid.training.example import NO_ROW, Example
 

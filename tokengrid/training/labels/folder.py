@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 from tokengrid.document import Hints
 from tokengrid.training.labels.files import LabelFiles
 from tokengrid.training.labels.label import Label, LabelError
+from tokengrid.training.labels.schema_file import SchemaFile
 from tokengrid.training.labels.sheet import Spreadsheet
-from tokengrid.training.schema_file import SchemaFile
 
 _SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
 

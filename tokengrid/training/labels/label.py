@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from msgspec import Struct
 
-from tokengrid.document import Box
+from tokengrid.boxes import Box
 from tokengrid.errors import TokengridError
 
 FORMAT_VERSION = 1

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from tokengrid.document import Hints
 from tokengrid.schema import DEFAULT_SCHEMA, item_tag
+from tokengrid.training.evaluation.scoring import same_value
 from tokengrid.training.labels.cells import HEADER_WITHIN, Rows, read_sheets
 from tokengrid.training.labels.label import Label, LabelError, Values, suggestion
+from tokengrid.training.labels.schema_file import SchemaFile, tag_kinds
 from tokengrid.training.labels.spelling import Cell, Spelling, UnreadableValueError
-from tokengrid.training.schema_file import SchemaFile, tag_kinds
-from tokengrid.training.scoring import same_value
 
 _ABSENT = ("-", "–", "—")
 _VENDOR = "vendor_key"

@@ -6,7 +6,7 @@ from functools import cache
 
 from tokengrid.decoding.spans import Words
 from tokengrid.document import Document, Page, Word
-from tokengrid.encoding import Encoder
+from tokengrid.features.encoding import Encoder
 from tokengrid.readers import Reading
 from tokengrid.schema import BACKGROUND, Kind, Schema, item_tag
 from tokengrid.training.example import NO_ROW, UNKNOWN_TAG, Example

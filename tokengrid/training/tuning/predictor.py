@@ -3,10 +3,10 @@
 import numpy as np
 import torch
 
-from tokengrid.architecture import Architecture
-from tokengrid.chunks import pad_chunk
-from tokengrid.tensors import Features, Prediction
-from tokengrid.training.networks.base import Network
+from tokengrid.features.tensors import Features, Prediction
+from tokengrid.network.architecture import Architecture
+from tokengrid.network.chunks import pad_chunk
+from tokengrid.network.pytorch.base import Network
 
 
 class Predictor:

@@ -15,17 +15,17 @@ import torch
 from msgspec import Struct
 from rich.console import Console
 
-from tokengrid.checkpoint import Calibration, Checkpoint, load_checkpoint, write_manifest
 from tokengrid.decoding import Decoder
-from tokengrid.encoding import Encoder
 from tokengrid.errors import CheckpointError
+from tokengrid.features.encoding import Encoder
+from tokengrid.network.checkpoint import Calibration, Checkpoint, load_checkpoint, write_manifest
+from tokengrid.network.pytorch.storage import save_checkpoint
 from tokengrid.result import Producer
-from tokengrid.training.calibration import fit_calibration
-from tokengrid.training.dataset import Labelled
-from tokengrid.training.loop import Budget, Position, train_steps
-from tokengrid.training.scoring import Judgement, f1, judge
-from tokengrid.training.storage import save_checkpoint
-from tokengrid.training.trainer import Recipe, Trainer
+from tokengrid.training.evaluation.calibration import fit_calibration
+from tokengrid.training.evaluation.scoring import Judgement, f1, judge
+from tokengrid.training.labels.dataset import Labelled
+from tokengrid.training.learning.loop import Budget, Position, train_steps
+from tokengrid.training.learning.trainer import Recipe, Trainer
 from tokengrid.training.tuning.history import Report, write_history
 from tokengrid.training.tuning.predictor import Predictor
 from tokengrid.training.tuning.start import Start

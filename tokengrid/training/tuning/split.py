@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tokengrid.training.evaluation.scoring import letters_and_digits
 from tokengrid.training.labels.label import Label
-from tokengrid.training.scoring import letters_and_digits
 
 LEAST_DOCUMENTS = 20
 _MOST_HELD_OUT = 200

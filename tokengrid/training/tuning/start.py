@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import torch
 from msgspec.structs import replace
 
-from tokengrid.checkpoint import Checkpoint
 from tokengrid.errors import CheckpointError
+from tokengrid.network.checkpoint import Checkpoint
+from tokengrid.network.pytorch import build_network
+from tokengrid.network.pytorch.base import Network
+from tokengrid.network.pytorch.storage import load_network
 from tokengrid.schema import BACKGROUND, Schema
 from tokengrid.training.labels.label import suggestion
-from tokengrid.training.networks import build_network
-from tokengrid.training.networks.base import Network
-from tokengrid.training.schema_file import SchemaFile, tag_kinds
-from tokengrid.training.storage import load_network
-from tokengrid.training.trainer import Recipe
+from tokengrid.training.labels.schema_file import SchemaFile, tag_kinds
+from tokengrid.training.learning.trainer import Recipe
 
 _GENTLE_RATE = 1e-3
 

@@ -4,16 +4,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from random import Random
 
-from tokengrid.encoding import Encoder
+from tokengrid.features.encoding import Encoder
 from tokengrid.schema import BACKGROUND, DEFAULT_SCHEMA
 from tokengrid.training.example import Example
 from tokengrid.training.generator import generate
 from tokengrid.training.generator.noise import degrade
+from tokengrid.training.labels.schema_file import tag_kinds
+from tokengrid.training.learning.samples import Sample, make_samples
+from tokengrid.training.learning.strangers import Strangers
 from tokengrid.training.placing.placement import Placement
-from tokengrid.training.pretraining import FIRST_TRAINING_SEED
-from tokengrid.training.samples import Sample, make_samples
-from tokengrid.training.schema_file import tag_kinds
-from tokengrid.training.strangers import Strangers
+from tokengrid.training.pretraining.stream import FIRST_TRAINING_SEED
 from tokengrid.training.tuning.predictor import Predictor
 from tokengrid.training.tuning.start import Start
 from tokengrid.training.tuning.targets import settle

@@ -9,8 +9,8 @@ from collections import defaultdict
 import numpy as np
 
 from tokengrid.arrays import Floats, Ints
+from tokengrid.network.pytorch.base import IGNORED
 from tokengrid.schema import Schema
-from tokengrid.training.networks.base import IGNORED
 from tokengrid.training.placing.placement import Placement
 
 _SURE = 0.98

@@ -6,9 +6,9 @@ from random import Random
 
 import numpy as np
 
-from tokengrid.document import Box, Page, Word
+from tokengrid.boxes import Box, overlaps
+from tokengrid.document import Page, Word
 from tokengrid.schema import BACKGROUND
-from tokengrid.training.corpora.boxes import overlaps
 from tokengrid.training.corpora.inv3d.browser import Piece
 from tokengrid.training.example import NO_ROW, UNKNOWN_TAG
 from tokengrid.training.generator.text import Text, Token

@@ -1,0 +1,44 @@
+"""The two places where a model runs. Each imports its libraries only when it is chosen."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Literal
+
+from tokengrid.batch.flow import Engine
+
+if TYPE_CHECKING:
+    from tokengrid_client import Tls
+
+
+@contextmanager
+def open_embedded(model: str, device: Literal["auto", "cpu", "cuda"]) -> Iterator[Engine]:
+    """The model in this process."""
+    from tokengrid.extractor import Extractor
+
+    extractor = Extractor(model, device)
+    # One at a time: reading is the slower part, and a result must not wait for the OCR of others.
+    yield Engine(lambda documents: (extractor.extract([d])[0] for d in documents), extractor.schema)
+
+
+@contextmanager
+def open_remote(
+    address: str,
+    *,
+    tls: "Tls | None",
+    headers: dict[str, str],
+    timeout_s: float,
+    connect_timeout_s: float,
+    retry_for_s: float,
+) -> Iterator[Engine]:
+    """A server that has answered."""
+    from tokengrid_client import Client
+
+    with Client(
+        address,
+        tls=tls,
+        headers=headers,
+        timeout_s=timeout_s,
+        connect_timeout_s=connect_timeout_s,
+        retry_for_s=retry_for_s,
+    ) as client:
+        yield Engine(client.extract_many, None)

@@ -1,0 +1,1 @@
+"""What describes and stores a network. Only `pytorch/` needs PyTorch."""

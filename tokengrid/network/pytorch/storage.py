@@ -1,0 +1,47 @@
+"""Saves a network as a checkpoint, and loads it again."""
+
+import copy
+from pathlib import Path
+
+from safetensors.torch import load_file, save
+from tokenizers import Tokenizer
+
+from tokengrid.network.architecture import Architecture
+from tokengrid.network.checkpoint import (
+    GRAPH,
+    TOKENIZER,
+    WEIGHTS,
+    Calibration,
+    Checkpoint,
+    write_manifest,
+)
+from tokengrid.network.pytorch import Network, build_network
+from tokengrid.schema import Schema
+
+
+def save_checkpoint(
+    path: Path, network: Network, tokenizer: Tokenizer, architecture: Architecture, schema: Schema
+) -> Checkpoint:
+    """Write a checkpoint, not yet calibrated, into the folder `path`."""
+    # Not at the top: the CUDA runtime loads networks where ONNX is not installed.
+    from tokengrid.network.pytorch.graph import point_tables_at, to_onnx
+
+    network = copy.deepcopy(network).cpu().eval()
+    network.pieces.half()
+    weights = save({name: tensor.contiguous() for name, tensor in network.state_dict().items()})
+    graph = to_onnx(network, architecture)
+    point_tables_at(weights, graph)
+    path.mkdir(parents=True, exist_ok=True)
+    (path / WEIGHTS).write_bytes(weights)
+    (path / GRAPH).write_bytes(graph.SerializeToString())
+    (path / TOKENIZER).write_text(tokenizer.to_str(), "utf-8")
+    return write_manifest(path, architecture, schema, Calibration())
+
+
+def load_network(checkpoint: Checkpoint) -> Network:
+    """The checkpoint's network, in FP32 and in evaluation mode."""
+    weights = load_file(checkpoint.path / WEIGHTS)
+    vocabulary, tags = len(weights["pieces.weight"]), len(checkpoint.schema.tags)
+    network = build_network(checkpoint.architecture, vocabulary, tags)
+    network.load_state_dict(weights)
+    return network.eval()

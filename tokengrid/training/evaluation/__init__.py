@@ -1,0 +1,1 @@
+"""Judges a model's results against labels, and fits its confidence to them."""

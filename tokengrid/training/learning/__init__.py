@@ -1,0 +1,1 @@
+"""What every kind of training shares: samples, loss, optimisers and the loop."""

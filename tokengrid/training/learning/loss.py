@@ -1,0 +1,66 @@
+"""The paper's loss: weighted cross-entropy + Dice + 3 x the loss of the line-item head."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from tokengrid.network.pytorch import Network
+from tokengrid.network.pytorch.anchors import anchor_loss
+from tokengrid.network.pytorch.base import IGNORED
+from tokengrid.training.learning.samples import Batch
+
+ITEM_WEIGHT = 3.0
+
+
+@dataclass(frozen=True)
+class Objective:
+    """The terms of the loss. The defaults are the paper's."""
+
+    dice: bool = True
+    heatmap: Literal["bce", "mse"] = "bce"
+    smoothing_exponent: float = 0.15  # 0 weighs all classes alike
+
+
+def class_weights(counts: Tensor, exponent: float) -> Tensor:
+    """Equation 3: (commonest count / count) ** exponent."""
+    return (counts.max().clamp(min=1) / counts.clamp(min=1)) ** exponent
+
+
+def dice_loss(probabilities: Tensor, targets: Tensor) -> Tensor:
+    """One plus equation 4, averaged over the classes among `targets`; the others' term is flat."""
+    truth = F.one_hot(targets, probabilities.shape[1]).to(probabilities.dtype)
+    counts = truth.sum(0)
+    scores = 2 * (probabilities * truth).sum(0) / (probabilities.sum(0) + counts + 1e-6)
+    return (1 - scores)[counts > 0].mean()
+
+
+def total_loss(
+    network: Network, batch: Batch, weights: Tensor, item_head: str, objective: Objective
+) -> Tensor:
+    """Equation 2. Words and rows whose labels are unknown add nothing."""
+    logits, items = network.logits(batch.ids, batch.geometry, batch.grid, batch.image)
+    targets = network.site_tags(batch.tags, batch.grid)
+    known = targets != IGNORED
+    logits, targets = logits[known].float(), targets[known]
+    if item_head == "none":
+        loss = logits.sum() * 0  # part of the graph even if no tag is known
+    elif item_head == "heatmap":
+        loss = ITEM_WEIGHT * _heatmap_loss(items.float(), batch, objective)
+    else:
+        loss = ITEM_WEIGHT * anchor_loss(items.float(), batch.rows)
+    if len(targets):
+        loss = loss + F.cross_entropy(logits, targets, weights)
+        if objective.dice:
+            loss = loss + dice_loss(torch.softmax(logits, 1), targets)
+    return loss
+
+
+def _heatmap_loss(logits: Tensor, batch: Batch, objective: Objective) -> Tensor:
+    if objective.heatmap == "mse":
+        errors = (logits.sigmoid() - batch.heatmaps).square()
+    else:
+        errors = F.binary_cross_entropy_with_logits(logits, batch.heatmaps, reduction="none")
+    return (errors * batch.rows_known[:, None]).mean()

@@ -1,0 +1,125 @@
+"""Fits a network to a stream of samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import torch
+
+from tokengrid.network.architecture import Architecture
+from tokengrid.network.pytorch import Network
+from tokengrid.network.pytorch.base import IGNORED
+from tokengrid.training.learning.loss import Objective, class_weights, total_loss
+from tokengrid.training.learning.muon import Muon
+from tokengrid.training.learning.samples import Sample, collate
+
+_WARM_UP = 0.02
+_COOL_DOWN = 0.5
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to optimise."""
+
+    learning_rate: float = 3e-3
+    weight_decay: float = 0.05
+    step_tiles: int = 16
+    batch_tiles: int | None = None  # fewer than a step's, and gradients are accumulated
+    objective: Objective = field(default_factory=Objective)
+    # `muon` is Muon and AdamW, clipped, with a warm-up and a cool-down. `adam` is plain Adam,
+    # its rate multiplied by `epoch_decay` after every `epoch_tiles`.
+    optimiser: Literal["muon", "adam"] = "muon"
+    epoch_decay: float = 0.91
+    epoch_tiles: int = 7000
+
+
+RECIPES = {
+    "default": Recipe(),
+    "paper": Recipe(1e-3, weight_decay=1e-5, batch_tiles=4, optimiser="adam"),
+    "plate-iq": Recipe(
+        1e-3,
+        weight_decay=0,
+        batch_tiles=4,
+        objective=Objective(smoothing_exponent=0),
+        optimiser="adam",
+        epoch_decay=1,
+    ),
+}
+
+
+class Trainer:
+    """Takes one optimiser step at a time; the caller owns the data and the budget."""
+
+    def __init__(
+        self, network: Network, architecture: Architecture, recipe: Recipe, tags: int
+    ) -> None:
+        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.network = network.to(self.device)
+        self._architecture, self._recipe = architecture, recipe
+        self._counts = torch.zeros(tags, device=self.device)
+        # bf16 has the range of FP32, so the loss needs no scaling. Older GPUs train in FP32.
+        self.mixed_precision = self.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
+        self._tiles_seen = 0
+        self.optimisers = _optimisers(network, recipe)
+
+    def step(self, samples: Sequence[Sample], progress: float) -> float:
+        """Learn from `samples`, `progress` (0 to 1) of the way through. Returns the loss."""
+        self.network.train()
+        architecture, objective = self._architecture, self._recipe.objective
+        # On a CPU padding costs more than batching saves, but batch norm needs its batch.
+        alone = self.device.type == "cpu" and architecture.kind == "compact"
+        size = 1 if alone else self._recipe.batch_tiles or len(samples)
+        chunks = [samples[start : start + size] for start in range(0, len(samples), size)]
+        total = 0.0
+        for chunk in chunks:
+            batch = collate(chunk, architecture, self.device)
+            sites = self.network.site_tags(batch.tags, batch.grid)
+            self._counts += sites[sites != IGNORED].bincount(minlength=len(self._counts))
+            weights = class_weights(self._counts, objective.smoothing_exponent)
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=self.mixed_precision):
+                loss = total_loss(self.network, batch, weights, architecture.item_head, objective)
+            loss = loss / len(chunks)
+            loss.backward()
+            total += loss.item()
+        if self._recipe.optimiser == "adam":
+            schedule = self._recipe.epoch_decay ** (self._tiles_seen // self._recipe.epoch_tiles)
+        else:
+            torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
+            schedule = min((progress + 1e-3) / _WARM_UP, 1.0, (1 - progress) / _COOL_DOWN + 0.01)
+        for optimiser in self.optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = self._recipe.learning_rate * schedule
+            optimiser.step()
+            optimiser.zero_grad()
+        self._tiles_seen += len(samples)
+        return total
+
+    def state_dict(self) -> dict[str, Any]:
+        """All that later steps depend on, for `torch.save`. Its tensors are not copies."""
+        return {
+            "network": self.network.state_dict(),
+            "optimisers": [optimiser.state_dict() for optimiser in self.optimisers],
+            "counts": self._counts,
+            "tiles_seen": self._tiles_seen,
+            "random": torch.get_rng_state(),  # for dropout
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        """Go on from a `state_dict`, which may come from another device."""
+        self.network.load_state_dict(state["network"])
+        for optimiser, saved in zip(self.optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
+        self._counts.copy_(state["counts"])
+        self._tiles_seen = state["tiles_seen"]
+        torch.set_rng_state(state["random"].cpu())
+
+
+def _optimisers(network: Network, recipe: Recipe) -> list[torch.optim.Optimizer]:
+    rate, decay = recipe.learning_rate, recipe.weight_decay
+    trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
+    if recipe.optimiser == "adam":
+        return [torch.optim.Adam(trained.values(), rate, weight_decay=decay, fused=True)]
+    matrices = [n for n, p in trained.items() if p.ndim == 2 and n.startswith("blocks.")]
+    rest = [p for name, p in trained.items() if name not in matrices]
+    adam = torch.optim.AdamW(rest, rate, betas=(0.9, 0.98), weight_decay=decay / 5, fused=True)
+    return [adam, Muon([trained[name] for name in matrices], rate, decay)] if matrices else [adam]

@@ -1,0 +1,1 @@
+"""Trains a model of the default schema from scratch."""
