@@ -11,6 +11,7 @@ from tokengrid.errors import DocumentError, ErrorCode
 
 DateOrder = Literal["DMY", "MDY", "YMD"]
 DecimalMark = Literal[".", ","]
+_Reason = Annotated[str, Meta(pattern="^[a-z_:]{1,64}$")]
 
 
 class Word(Struct, frozen=True, gc=False):
@@ -42,6 +43,8 @@ class Document(Struct, frozen=True, omit_defaults=True):
     pages: list[Page]
     id: Annotated[str, Meta(max_length=limits.MAX_ID_CHARACTERS)] | None = None
     hints: Hints = Hints()
+    # What its reader doubts. They are added to the result's own.
+    review_reasons: Annotated[tuple[_Reason, ...], Meta(max_length=16)] = ()
     format_version: Literal[1] = 1
 
 

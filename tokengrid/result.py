@@ -7,25 +7,30 @@ from msgspec import Struct
 
 from tokengrid.boxes import Box
 from tokengrid.errors import ErrorCode
+from tokengrid.schema import Schema
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 is a part of it, and is read as it is
 
-DocumentType = Literal["invoice", "credit_note", "other"]
+DocumentType = Literal[
+    "invoice", "credit_note", "receipt", "pro_forma", "reminder", "statement", "other"
+]
+Origin = Literal["read", "derived", "embedded"]
 
 
 class Field(Struct, frozen=True, gc=False):
     """One value and where it stands.
 
     `value` is a plain decimal, an ISO date, an ISO currency or cleaned text, or null where
-    `text` cannot be read as one. `page` counts from 1.
+    `text` cannot be read as one. `page` counts from 1. A value from an e-invoice's XML that
+    was not found on a page has neither `page` nor `box`.
     """
 
     text: str
     value: str | None
     confidence: float
-    origin: Literal["read", "derived"]
-    page: int
-    box: Box
+    origin: Origin
+    page: int | None
+    box: Box | None
 
 
 class Check(Struct, frozen=True):
@@ -55,13 +60,17 @@ class Result(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     format_version: int
     source: str | None = None
+    part: str | None = None  # the member of an archive or e-mail
     sha256: str | None = None
     id: str | None = None
     producer: Producer
+    schema: Schema | None = None  # the model's, unless its fields all have their default names
     pages: list[PageSize]
+    page_range: tuple[int, int] | None = None  # the first and last page of this invoice, from 1
     document_type: DocumentType
     fields: dict[str, Field]
     line_items: list[dict[str, Field]]
+    taxes: list[dict[str, Field]] = []  # by rate: `rate`, `base` and `amount`
     checks: list[Check]
     needs_review: bool
     review_reasons: list[str]
@@ -80,6 +89,7 @@ class Failure(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     format_version: int
     source: str | None = None
+    part: str | None = None
     sha256: str | None = None
     id: str | None = None
     error: ErrorDetail

@@ -110,7 +110,9 @@ class Gate:
                 raise ParityError(f"sample {number} has no result: {outcome.error.message}")
             for row in (outcome.fields, *outcome.line_items):
                 # A row is known by its top, so that one row more does not shift all that follow.
-                top = row is outcome.fields or min((f.page, f.box[1]) for f in row.values())
+                top = row is outcome.fields or min(
+                    (f.page, f.box[1]) for f in row.values() if f.box
+                )
                 for name, field in row.items():
                     yield number, top, name, field.value
 

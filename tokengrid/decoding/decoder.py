@@ -94,11 +94,13 @@ class Decoder:
         fields = self._fields(words, {n: header[n] for n in self._schema.fields if n in header})
         kind = self._document_type(words, spans, header)
         reasons = review_reasons(self._schema.fields, kind, fields, verdicts, conventions)
+        reasons += transcript.review_reasons
         return Result(
             format_version=FORMAT_VERSION,
             id=transcript.id,
             producer=self._producer,
             pages=transcript.page_sizes,
+            page_range=(1, len(transcript.page_sizes)),
             document_type=kind,
             fields=fields,
             line_items=[self._fields(words, row) for row in rows],

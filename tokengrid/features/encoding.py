@@ -67,6 +67,7 @@ class Encoder:
         transcript = Transcript(
             id=document.id,
             hints=document.hints,
+            review_reasons=document.review_reasons,
             page_sizes=[PageSize(page.width, page.height) for page in document.pages],
             tile_sizes=sizes.tolist(),
             texts=[text for layout in layouts for text in layout.texts],

@@ -16,6 +16,7 @@ class Transcript(Struct, frozen=True, kw_only=True):
 
     id: str | None
     hints: Hints
+    review_reasons: tuple[str, ...]
     page_sizes: list[PageSize]
     tile_sizes: list[int]
     texts: list[str]

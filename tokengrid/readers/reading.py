@@ -35,5 +35,7 @@ class Reading(Struct, frozen=True):
     def _restore_boxes(self, fields: dict[str, Field]) -> dict[str, Field]:
         return {
             name: replace(field, box=self.frames[field.page - 1].restore(field.box))
+            if field.page and field.box
+            else field
             for name, field in fields.items()
         }

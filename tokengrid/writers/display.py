@@ -46,7 +46,11 @@ def explained(reason: str) -> str:
 
 def item_columns(result: Result) -> list[str]:
     """The columns that any line item has, from left to right as they are printed."""
-    left_edges = {name: cell.box[0] for item in result.line_items for name, cell in item.items()}
+    left_edges = {
+        name: cell.box[0] if cell.box else 0.0
+        for item in result.line_items
+        for name, cell in item.items()
+    }
     return sorted(left_edges, key=left_edges.__getitem__)
 
 

@@ -38,7 +38,7 @@ class Figure:
 
 def figures(result: Result) -> Iterator[Figure]:
     """The document's pages, rendered one at a time from the file that `source` names."""
-    marks: defaultdict[int, list[Mark]] = defaultdict(list)
+    marks: defaultdict[int | None, list[Mark]] = defaultdict(list)
     for index, (name, field) in enumerate(result.fields.items()):
         marks[field.page].append(Mark(name, field, index))
     for row, item in enumerate(result.line_items):
@@ -63,6 +63,6 @@ def _pictures(source: str | None) -> Iterator[str]:
 def _bands(marks: list[Mark]) -> dict[int, Box]:
     rows: defaultdict[int, list[Box]] = defaultdict(list)
     for mark in marks:
-        if mark.row is not None:
+        if mark.row is not None and mark.field.box:
             rows[mark.row].append(mark.field.box)
     return {row: union(boxes) for row, boxes in rows.items()}

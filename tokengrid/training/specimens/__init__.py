@@ -20,7 +20,7 @@ def load_specimens(*, held_out: bool) -> list[Specimen]:
     """Those for training, or every tenth of each file, which training never sees."""
     return [
         specimen
-        for path in sorted(_FOLDER.glob("*.txt"))
+        for path in sorted(_FOLDER.glob("core/*.txt"))
         for number, specimen in enumerate(read_specimens(path), 1)
         if (number % _HELD_OUT_EVERY == 0) == held_out
     ]

@@ -12,7 +12,7 @@ from tokengrid.training.generator.text import Text, glue, say
 PAGE_BREAK, FOOT = "---", "..."
 
 _CELLS = {"d": "description", "c": "product_code", "q": "quantity", "p": "unit_price"}
-_CELLS |= {"r": "tax_rate", "a": "amount"}
+_CELLS |= {"r": "tax_rate", "a": "amount", "u": "unit", "dr": "discount_rate", "da": "discount"}
 _TAGS = {short: item_tag(name) for short, name in _CELLS.items()} | {
     "no": "invoice_number",
     "date": "invoice_date",
@@ -39,6 +39,36 @@ _TAGS = {short: item_tag(name) for short, name in _CELLS.items()} | {
     "title": "invoice_title",
     "cn": "credit_note_title",
     "ot": "other_title",
+    "rec": "receipt_title",
+    "pro": "pro_forma_title",
+    "rem": "reminder_title",
+    "stm": "statement_title",
+    "not": "disclaimer",
+    "copy": "copy_mark",
+    "pg": "page_number",
+    "cust": "customer_number",
+    "dlv": "delivery_date",
+    "per": "service_period",
+    "terms": "payment_terms",
+    "bic": "bic",
+    "sn": "ship_to_name",
+    "sa": "ship_to_address",
+    "wht": "withholding_tax",
+    "tr": "tax_part_rate",
+    "tb": "tax_part_base",
+    "prev": "previous_balance",
+    "xno": "other_number",
+    "xdate": "other_date",
+    "skd": "discount_date",
+    "tel": "phone",
+    "web": "web_address",
+    "reg": "register_number",
+    "bib": "buyer_iban",
+    "who": "contact",
+    "slo": "slogan",
+    "xn": "other_party",
+    "pos": "row_position",
+    "note": "row_note",
 }
 _CELL = re.compile(r"(\d{1,2}|100)([>^]?)([SL]?)(?: (.*))?")
 _TAGGED = re.compile(r"\[([a-z]+):((?:[^\[\]]|\[[^\[\]]*\])*)\]")
