@@ -13,12 +13,17 @@ class Frame(Struct, frozen=True):
     `angle` is the direction of the text on the original page, in radians clockwise. The upright
     page is the smallest that holds the original turned back by it. `moved` pairs the new and the
     old upright box of each word of sideways text that was set again below that page.
+
+    `pictures` are the boxes, on the original page, of the pictures on a page that was read from
+    its text layer. `review_reasons` say why the page's words may not be what it shows.
     """
 
     width: float
     height: float
     angle: float = 0.0
     moved: tuple[tuple[Box, Box], ...] = ()
+    pictures: tuple[Box, ...] = ()
+    review_reasons: tuple[str, ...] = ()
 
     @property
     def upright_size(self) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """Opening a PDF, with the cause named where that fails."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 
 import pypdfium2 as pdfium
@@ -13,7 +13,7 @@ from tokengrid.readers.limits import require_at_most
 _TYPED_ANNOTATIONS = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
 
 
-def open_pages(data: bytes) -> Iterator[pdfium.PdfPage]:
+def open_pages(data: bytes, first: int = 0) -> Generator[pdfium.PdfPage, None, None]:
     """Yield each page, with filled-in forms as part of its content, and close it afterwards."""
     with _open(data) as pdf:
         require_at_most(MAX_DOCUMENT_PAGES, len(pdf), "pages")
@@ -25,7 +25,7 @@ def open_pages(data: bytes) -> Iterator[pdfium.PdfPage]:
         if pdf.get_formtype() != raw.FORMTYPE_NONE:
             # Draws the values of fields that were saved without an appearance.
             pdf.init_forms()
-        for index in range(len(pdf)):
+        for index in range(first, len(pdf)):
             with closing(_load_page(pdf, index)) as page:
                 yield page
 

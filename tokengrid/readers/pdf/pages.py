@@ -27,8 +27,8 @@ def read_pdf(data: bytes, ocr: Ocr) -> Iterator[tuple[Page, Frame]]:
     for number, page in enumerate(open_pages(data), start=1):
         words, need = _text_layer(page, ocr)
         if need and ocr.mode == "never":
-            has_ink = has_ink or not is_blank(_picture(page))
-        elif need and not is_blank(picture := _picture(page)):
+            has_ink = has_ink or not is_blank(grey_picture(page))
+        elif need and not is_blank(picture := grey_picture(page)):
             ocr.require(f"page {number} {need}")
             words = ocr.read(picture, *page.get_size())
         has_words = has_words or bool(words.texts)
@@ -71,6 +71,7 @@ def _is_mostly_image(page: pdfium.PdfPage) -> bool:
     return bool(area > 0.5 * math.prod(page.get_size()))
 
 
-def _picture(page: pdfium.PdfPage) -> Grey:
+def grey_picture(page: pdfium.PdfPage) -> Grey:
+    """The page as OCR reads it."""
     bitmap = render(page, PAGE_SIDE, grayscale=True)
     return np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width)
