@@ -17,7 +17,17 @@ DocumentType = Literal[
 Origin = Literal["read", "derived", "embedded"]
 
 
-class Field(Struct, frozen=True, gc=False):
+class Adjustment(Struct, frozen=True, gc=False):
+    """What else a row says about its price: amount = quantity x price x `factor` + `addend`.
+
+    A price per hundred has the factor 0.01, and a discount of 10% the factor 0.9.
+    """
+
+    factor: float = 1.0
+    addend: float = 0.0
+
+
+class Field(Struct, frozen=True, gc=False, omit_defaults=True):
     """One value and where it stands.
 
     `value` is a plain decimal, an ISO date, an ISO currency or cleaned text, or null where
@@ -31,6 +41,8 @@ class Field(Struct, frozen=True, gc=False):
     origin: Origin
     page: int | None
     box: Box | None
+    adjustment: Adjustment | None = None  # only on a row's unit price
+    printed: str | None = None  # the value on the page, where an e-invoice's XML has another
 
 
 class Check(Struct, frozen=True):
@@ -64,9 +76,10 @@ class Result(Struct, frozen=True, kw_only=True, omit_defaults=True):
     sha256: str | None = None
     id: str | None = None
     producer: Producer
-    schema: Schema | None = None  # the model's, unless its fields all have their default names
+    schema: Schema | None = None  # the model's, if it renames a field or lacks a required one
     pages: list[PageSize]
     page_range: tuple[int, int] | None = None  # the first and last page of this invoice, from 1
+    further_invoices: list[int] = []  # the pages, from 1, on which other invoices start
     document_type: DocumentType
     fields: dict[str, Field]
     line_items: list[dict[str, Field]]

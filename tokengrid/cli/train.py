@@ -19,7 +19,7 @@ from tokengrid.network.checkpoint import DEFAULT, load_checkpoint
 from tokengrid.schema import Schema
 from tokengrid.training.labels.dataset import Labelled
 from tokengrid.training.labels.label import LabelError
-from tokengrid.training.labels.schema_file import SchemaFile, read_schema, tag_kinds
+from tokengrid.training.labels.schema_file import SchemaFile, read_schema
 from tokengrid.training.learning.loop import Budget
 from tokengrid.training.tuning.run import Plan, Run, unfinished
 from tokengrid.training.tuning.split import split_by_vendor
@@ -145,7 +145,7 @@ def _report_placing(
         console.print(f"--dry-run lists all {len(missing):,} documents with values not found.")
     figures = (Column(title, justify="right") for title in ("values", "placed", "share"))
     table = Table("field", *figures, box=None, pad_edge=False)
-    rows = [(tag, given[tag], placed[tag]) for tag in tag_kinds(schema)]
+    rows = [(tag, given[tag], placed[tag]) for tag in schema.kinds]
     for name, count, found in [*rows, ("all", given.total(), placed.total())]:
         table.add_row(name, str(count), str(found), f"{found / count:.1%}" if count else "")
     console.print(table)

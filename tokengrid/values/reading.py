@@ -9,6 +9,7 @@ from tokengrid.values.dates import read_date
 from tokengrid.values.ibans import read_iban
 from tokengrid.values.identifiers import read_identifier, read_tax_id
 from tokengrid.values.numbers import read_amount, read_percent
+from tokengrid.values.periods import read_period
 from tokengrid.values.prose import read_address, read_text
 
 # No number, date or code is longer. This bounds the work on one text and the cache's size.
@@ -36,6 +37,9 @@ def _read_short(kind: Kind, text: str, conventions: Conventions) -> str | None:
         case "date":
             day = read_date(text, conventions.date_order, conventions.month_country)
             return day.isoformat() if day else None
+        case "period":
+            days = read_period(text, conventions.date_order, conventions.month_country)
+            return f"{days[0]}/{days[1]}" if days else None
         case "currency":
             return read_currency(text, conventions.currency)
         case "tax_id":

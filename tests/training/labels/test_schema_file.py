@@ -11,9 +11,10 @@ def test_a_name_maps_to_a_kind_or_to_a_table_of_options(tmp_path):
         '[line_items.total]\nkind = "amount"\nlike = "amount"\ncolumn = "Sum"\n',
         "utf-8-sig",
     )
+    likes = {"shop": "vendor_name", "item.total": "item.amount"}
     assert read_schema(tmp_path / "s.toml") == SchemaFile(
-        Schema({"total": "amount", "shop": "text"}, {"total": "amount"}),
-        likes={"shop": "vendor_name", "item.total": "item.amount"},
+        Schema({"total": "amount", "shop": "text"}, {"total": "amount"}, likes=likes),
+        likes=likes,
         columns={"item.total": "Sum"},
     )
 

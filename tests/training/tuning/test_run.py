@@ -98,3 +98,12 @@ def test_fields_start_from_the_weights_of_their_namesakes_or_of_what_they_are_li
 def test_later_weights_are_kept_unless_they_lose_by_a_standard_error(best, score, kept):
     earlier = [Report(1, 0, 1, best), Report(2, 0, 1, 0.88)]  # 0.9 of 100 values: +-0.03
     assert is_worth_keeping(Report(3, 0, 1, score), earlier, values=100) is kept
+
+
+def test_roles_pass_on_from_a_tuned_model_to_the_next():
+    def planned(checkpoint, name, like):
+        return plan_start(checkpoint, SchemaFile(Schema({name: "text"}), {name: like}), False)
+
+    first = planned(CHECKPOINT, "shop", "vendor_name")
+    second = planned(replace(CHECKPOINT, schema=first.schema), "seller", "shop")
+    assert second.schema.roles == {"seller": "vendor_name"}

@@ -21,7 +21,6 @@ from tokengrid.schema import BACKGROUND, Schema
 from tokengrid.training.evaluation.measures import Comparison, Measures, compare, measure
 from tokengrid.training.evaluation.scoring import Judgement, f1, judge
 from tokengrid.training.labels.dataset import Labelled
-from tokengrid.training.labels.schema_file import tag_kinds
 from tokengrid.training.learning.samples import label_tiles
 from tokengrid.training.placing.placement import Placement
 from tokengrid.training.tuning.targets import settle
@@ -87,7 +86,7 @@ def score(judgements: Sequence[Judgement], schema: Schema) -> dict[str, Score]:
             f1=round(f1(group), 4),
             exact_f1=round(f1([replace(one, right=one.exact) for one in group]), 4),
         )
-        for name in (*tag_kinds(schema), HEADER, ITEMS)
+        for name in (*schema.kinds, HEADER, ITEMS)
         if (group := groups[name])
     }
 

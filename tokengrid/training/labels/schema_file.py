@@ -10,12 +10,11 @@ import msgspec
 from msgspec import Struct
 
 from tokengrid.errors import CheckpointError
-from tokengrid.schema import BACKGROUND, DEFAULT_SCHEMA, Kind, Schema, item_tag
+from tokengrid.schema import BACKGROUND, Kind, Schema, item_tag
 
 FORMAT_VERSION = 1
 
 _NAME = re.compile(r"[^\W\d]\w*")
-_RESERVED = (BACKGROUND, *DEFAULT_SCHEMA.cues)
 
 
 class _Options(Struct, forbid_unknown_fields=True):
@@ -60,23 +59,19 @@ def read_schema(path: Path) -> SchemaFile:
 
     kinds = [{name: entry.kind for name, entry in table.items()} for table in (fields, items)]
     by_tag = fields | {item_tag(name): entry for name, entry in items.items()}
+    likes = {name: entry.like for name, entry in fields.items() if entry.like}
+    likes |= {item_tag(name): item_tag(entry.like) for name, entry in items.items() if entry.like}
     return SchemaFile(
-        Schema(*msgspec.convert(kinds, tuple[dict[str, Kind], dict[str, Kind]])),
-        {name: entry.like for name, entry in fields.items() if entry.like}
-        | {item_tag(name): item_tag(entry.like) for name, entry in items.items() if entry.like},
+        Schema(*msgspec.convert(kinds, tuple[dict[str, Kind], dict[str, Kind]]), likes=likes),
+        likes,
         {tag: entry.column for tag, entry in by_tag.items() if entry.column},
     )
-
-
-def tag_kinds(schema: Schema) -> dict[str, Kind]:
-    """The kind of each field and line-item column, by tag."""
-    return schema.fields | {item_tag(name): kind for name, kind in schema.line_items.items()}
 
 
 def _options(name: str, given: object) -> _Options:
     if not _NAME.fullmatch(name):
         raise ValueError(f"the name {name!r} must be a letter, then letters, digits or _")
-    if name in _RESERVED:
+    if name == BACKGROUND:
         raise ValueError(f"the name {name} is reserved")
     try:
         options = _Options(given) if isinstance(given, str) else msgspec.convert(given, _Options)

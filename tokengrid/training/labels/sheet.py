@@ -10,7 +10,7 @@ from tokengrid.schema import DEFAULT_SCHEMA, item_tag
 from tokengrid.training.evaluation.scoring import same_value
 from tokengrid.training.labels.cells import HEADER_WITHIN, Rows, read_sheets
 from tokengrid.training.labels.label import Label, LabelError, Values, suggestion
-from tokengrid.training.labels.schema_file import SchemaFile, tag_kinds
+from tokengrid.training.labels.schema_file import SchemaFile
 from tokengrid.training.labels.spelling import Cell, Spelling, UnreadableValueError
 
 _ABSENT = ("-", "–", "—")
@@ -34,7 +34,7 @@ class Spreadsheet:
         self, schema: SchemaFile, is_document: Callable[[str], bool], problems: list[str]
     ) -> None:
         self._is_document, self._problems = is_document, problems
-        self._fields, self._kinds = schema.schema.fields, tag_kinds(schema.schema)
+        self._fields, self._kinds = schema.schema.fields, schema.schema.kinds
         self._tags = (
             {_plain(name): item_tag(name) for name in schema.schema.line_items}
             | {_plain(tag): tag for tag in reversed(self._kinds)}

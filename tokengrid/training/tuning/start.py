@@ -13,7 +13,7 @@ from tokengrid.network.pytorch.base import Network
 from tokengrid.network.pytorch.storage import load_network
 from tokengrid.schema import BACKGROUND, Schema
 from tokengrid.training.labels.label import suggestion
-from tokengrid.training.labels.schema_file import SchemaFile, tag_kinds
+from tokengrid.training.labels.schema_file import SchemaFile
 from tokengrid.training.learning.trainer import Recipe
 
 _GENTLE_RATE = 1e-3
@@ -63,7 +63,7 @@ def plan_start(checkpoint: Checkpoint, wanted: SchemaFile, from_scratch: bool) -
         raise CheckpointError(f"{checkpoint.path} reads page images; only pretrain can train it")
     if from_scratch:
         return Start(checkpoint, replace(wanted.schema, cues=()), {})
-    old, new = tag_kinds(checkpoint.schema), tag_kinds(wanted.schema)
+    old, new = checkpoint.schema.kinds, wanted.schema.kinds
     for tag, like in wanted.likes.items():
         if like not in old:
             raise CheckpointError(
@@ -72,10 +72,14 @@ def plan_start(checkpoint: Checkpoint, wanted: SchemaFile, from_scratch: bool) -
     sources = {tag: tag for tag, kind in new.items() if old.get(tag) == kind}
     # The cues serve invoices, so they go on where most of the schema is the checkpoint's.
     cues = checkpoint.schema.cues if _is_mostly(sources, wanted.schema) else ()
+    cues = tuple(cue for cue in cues if cue not in new)
     sources |= {tag: tag for tag in (BACKGROUND, *cues)} | wanted.likes
-    return Start(checkpoint, replace(wanted.schema, cues=cues), sources)
+    # A role passes on with the weights, whatever the starting model called the field.
+    roles = checkpoint.schema.roles
+    likes = {tag: roles[was].value for tag, was in sources.items() if roles.get(was, tag) != tag}
+    return Start(checkpoint, replace(wanted.schema, cues=cues, likes=likes), sources)
 
 
 def _is_mostly(tags: Collection[str], schema: Schema) -> bool:
-    own = tag_kinds(schema)
+    own = schema.kinds
     return 2 * sum(tag in tags for tag in own) > len(own)

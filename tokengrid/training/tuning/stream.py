@@ -9,7 +9,6 @@ from tokengrid.schema import BACKGROUND, DEFAULT_SCHEMA
 from tokengrid.training.example import Example
 from tokengrid.training.generator import generate
 from tokengrid.training.generator.noise import degrade
-from tokengrid.training.labels.schema_file import tag_kinds
 from tokengrid.training.learning.samples import Sample, make_samples
 from tokengrid.training.learning.strangers import Strangers
 from tokengrid.training.placing.placement import Placement
@@ -35,7 +34,7 @@ class Stream:
         tokenizer = start.checkpoint.tokenizer()
         self._encoder = Encoder(tokenizer, start.checkpoint.architecture)
         self._strangers = Strangers(tokenizer)
-        kinds = tag_kinds(start.schema)
+        kinds = start.schema.kinds
         self._prose = {tag for tag, kind in kinds.items() if kind in ("text", "address")}
         # A new field that no document shows stays closed, or it would drift onto any word.
         taught = {*start.kept, *(tag for placement in placements for tag in placement.placed)}
