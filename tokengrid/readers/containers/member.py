@@ -1,0 +1,20 @@
+"""What each kind of container lists, and how much of it one file may hold."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+MAX_MEMBERS = 50_000
+MAX_DEPTH = 8
+MAX_UNPACKED_BYTES = 2 * 2**30
+
+
+@dataclass(frozen=True)
+class Member:
+    """Nothing is unpacked until `chunks` is iterated, which may raise `DocumentError`.
+
+    A forwarded mail is parsed with the mail around it, and so has `members` in place of `chunks`.
+    """
+
+    name: str
+    chunks: Iterable[bytes] = ()
+    members: Iterator["Member"] | None = None
