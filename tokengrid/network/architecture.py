@@ -23,6 +23,7 @@ class Architecture(Struct, frozen=True, kw_only=True):
     pieces_per_word: int
     layers: int = 0  # of attention, or a U-Net's levels
     heads: int = 0
+    shared_bias: bool = False  # all layers weigh how two words lie alike, which is quicker
     tile_words: int = 768  # attention is quadratic, so a denser page is cut into tiles
     # The rest choose among the papers' systems, and apply only to the kind `paper`.
     backbone: Literal["encoder-decoder", "u-net"] = "encoder-decoder"

@@ -1,5 +1,7 @@
 """The compact network: attention over a tile's words, then a thin grid for the item heatmap."""
 
+from itertools import cycle
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -56,12 +58,26 @@ def pair_features(geometry: Tensor, padding: Tensor) -> Tensor:
     return torch.cat([alike, column, after, *directed, log_dy, log_dx, is_padding], dim=1)
 
 
+class Attention(nn.Module):
+    """Mixes values `[tiles, words, width]`, under a bias `[tiles, heads, words, words]`."""
+
+    def __init__(self, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+
+    def forward(self, query: Tensor, key: Tensor, value: Tensor, bias: Tensor) -> Tensor:
+        query, key, value = (one.unflatten(2, (self.heads, -1)) for one in (query, key, value))
+        query = query * query.shape[-1] ** -0.5
+        weights = (query.transpose(1, 2) @ key.permute(0, 2, 3, 1) + bias).softmax(-1)
+        return (weights @ value.transpose(1, 2)).transpose(1, 2).flatten(2)
+
+
 class Block(nn.Module):
     """A pre-norm transformer layer whose attention takes a bias."""
 
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
-        self.heads = heads
+        self.attend = Attention(heads)
         self.attention_norm = nn.LayerNorm(width)
         self.query, self.key, self.value, self.merge = (nn.Linear(width, width) for _ in range(4))
         self.feed_forward = nn.Sequential(
@@ -69,14 +85,13 @@ class Block(nn.Module):
         )
 
     def forward(self, words: Tensor, bias: Tensor) -> Tensor:
+        """`words` is `[tiles * words, width]`, for which a product and its bias are one step."""
         normed = self.attention_norm(words)
         query, key, value = (
-            project(normed).unflatten(2, (self.heads, -1))
+            project(normed).view(bias.shape[0], bias.shape[2], -1)
             for project in (self.query, self.key, self.value)
         )
-        query = query * (self.query.out_features // self.heads) ** -0.5
-        weights = (query.transpose(1, 2) @ key.permute(0, 2, 3, 1) + bias).softmax(-1)
-        words = words + self.merge((weights @ value.transpose(1, 2)).transpose(1, 2).flatten(2))
+        words = words + self.merge(self.attend(query, key, value, bias).flatten(0, 1))
         fed: Tensor = self.feed_forward(words)
         return torch.add(words, fed)
 
@@ -111,6 +126,7 @@ class CompactNetwork(Network):
     def __init__(self, architecture: Architecture, vocabulary: int, tags: int) -> None:
         super().__init__()
         width, heads = architecture.width, architecture.heads
+        self.heads = heads
         self.pieces_per_word = architecture.pieces_per_word
         self.pieces = frozen_table(vocabulary, architecture.embedding_width)
         self.traits = nn.Embedding(TRAIT_BUCKETS, _TRAIT_WIDTH, padding_idx=PADDING)
@@ -119,9 +135,10 @@ class CompactNetwork(Network):
         self.text = nn.Linear(architecture.embedding_width + _TRAIT_WIDTH, width)
         self.place = nn.Linear(len(G) - G.X0, width)
         self.blocks = nn.ModuleList(Block(width, heads) for _ in range(architecture.layers))
+        biases = 1 if architecture.shared_bias else architecture.layers
         first_biases = [
             [_FIRST_BIASES[head % len(_FIRST_BIASES)].get(name, 0.0) for name in _PAIR_FEATURES]
-            for head in range(architecture.layers * heads)
+            for head in range(biases * heads)
         ]
         self.pair_weights = nn.Parameter(torch.tensor(first_biases) / _BIAS_GAIN)
         self.norm = nn.LayerNorm(width)
@@ -140,11 +157,13 @@ class CompactNetwork(Network):
         padding = (ids[..., 0] == PADDING).float()
         pairs = pair_features(geometry, padding).to(dtype)
         weights = F.pad(self.pair_weights * _BIAS_GAIN, (0, 1), value=_MASKED)
-        for block, heads in zip(self.blocks, weights.chunk(len(self.blocks)), strict=True):
-            # With a leading axis, autograd multiplies tile by tile and does not copy the pairs.
-            bias = heads[None] @ pairs.flatten(2)
-            words = block(words, bias.unflatten(2, pairs.shape[2:]))
-        words = self.norm(words)
+        # One product for all layers, as reading the pairs costs more than multiplying them.
+        # With a leading axis, autograd multiplies tile by tile and does not copy the pairs.
+        biases = (weights[None] @ pairs.flatten(2)).unflatten(2, pairs.shape[2:])
+        words = words.flatten(0, 1)
+        for block, bias in zip(self.blocks, cycle(biases.split(self.heads, dim=1))):
+            words = block(words, bias)
+        words = self.norm(words).unflatten(0, padding.shape)
         return self.segmentation(words), self.heatmap(words, geometry[..., G.TOP], padding)
 
 

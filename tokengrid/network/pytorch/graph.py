@@ -1,5 +1,6 @@
 """A network as an ONNX graph."""
 
+import copy
 import json
 import logging
 import warnings
@@ -8,18 +9,42 @@ from typing import Any
 import onnx
 import torch
 from onnx.external_data_helper import set_external_data
+from torch import Tensor
 
 from tokengrid.network.architecture import Architecture
 from tokengrid.network.checkpoint import WEIGHTS
 from tokengrid.network.chunks import graph_inputs, graph_outputs
 from tokengrid.network.pytorch import Network
+from tokengrid.network.pytorch.compact import Attention
 
 OPSET = 18
+_FUSED_OPSET = 23  # the first with an operator for attention
 
 _TABLES = ("pieces.weight", "traits.weight")
 
 
-def to_onnx(network: Network, architecture: Architecture) -> onnx.ModelProto:
+class _FusedAttention(Attention):
+    """One operator, which ONNX Runtime runs without transposing the heads."""
+
+    def forward(self, query: Tensor, key: Tensor, value: Tensor, bias: Tensor) -> Tensor:
+        mixed, *_ = torch.onnx.ops.attention(
+            query, key, value, bias, q_num_heads=self.heads, kv_num_heads=self.heads
+        )
+        return mixed
+
+
+def cpu_graph(network: Network, architecture: Architecture) -> onnx.ModelProto:
+    """A checkpoint's graph. TensorRT's keeps the plain operators, which it fuses itself."""
+    if architecture.kind != "compact":
+        return to_onnx(network, architecture)
+    network = copy.deepcopy(network)
+    for name, layer in list(network.named_modules()):
+        if isinstance(layer, Attention):
+            network.set_submodule(name, _FusedAttention(layer.heads))
+    return to_onnx(network, architecture, _FUSED_OPSET)
+
+
+def to_onnx(network: Network, architecture: Architecture, opset: int = OPSET) -> onnx.ModelProto:
     """Export in the network's own precision, for any number of tiles and words."""
     specs = graph_inputs(architecture)
     sample_sizes: dict[int | str, int] = {"tiles": 2, "words": 7}
@@ -42,7 +67,7 @@ def to_onnx(network: Network, architecture: Architecture) -> onnx.ModelProto:
                 {axis: size for axis, size in enumerate(spec.shape) if isinstance(size, str)}
                 for spec in specs
             ],
-            opset_version=OPSET,
+            opset_version=opset,
             dynamo=True,
             verbose=False,
         )

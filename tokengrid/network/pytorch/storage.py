@@ -24,12 +24,12 @@ def save_checkpoint(
 ) -> Checkpoint:
     """Write a checkpoint, not yet calibrated, into the folder `path`."""
     # Not at the top: the CUDA runtime loads networks where ONNX is not installed.
-    from tokengrid.network.pytorch.graph import point_tables_at, to_onnx
+    from tokengrid.network.pytorch.graph import cpu_graph, point_tables_at
 
     network = copy.deepcopy(network).cpu().eval()
     network.pieces.half()
     weights = save({name: tensor.contiguous() for name, tensor in network.state_dict().items()})
-    graph = to_onnx(network, architecture)
+    graph = cpu_graph(network, architecture)
     point_tables_at(weights, graph)
     path.mkdir(parents=True, exist_ok=True)
     (path / WEIGHTS).write_bytes(weights)
