@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
+from tokengrid.batch.arguments import check_documents
+from tokengrid.batch.batcher import Batcher
+from tokengrid.batch.engine import Engine
 from tokengrid.document import Document
 from tokengrid.features.tensors import Features, Prediction
 from tokengrid.network.checkpoint import DEFAULT, load_checkpoint
@@ -16,11 +19,10 @@ from tokengrid.runtimes import Device, open_runtime
 _BATCH_PAGES = 32
 
 
-class Extractor:
-    """Runs a model on documents, or on their JSON.
+class Extractor(Engine):
+    """Runs a model on files, on documents, or on their JSON.
 
-    >>> from tokengrid.readers import read_file
-    >>> [result] = Extractor().extract([read_file(Path("invoice.pdf")).document])
+    >>> [result] = Extractor().extract_file("invoice.pdf")
     >>> result.fields["total"].value
     '1234.50'
     """
@@ -41,6 +43,17 @@ class Extractor:
 
     def extract_many(self, documents: Iterable[Document | bytes]) -> Iterator[Outcome]:
         """Yield one outcome for each document, in order, holding only a few pages at a time."""
+        return self._extract(check_documents(documents))
+
+    def batcher(self) -> Batcher:
+        """One batch at a time, as the runtime spreads it over the cores."""
+        return Batcher(self._extract_batch, _BATCH_PAGES, at_once=1)
+
+    def _extract_batch(self, documents: list[Document]) -> list[Outcome]:
+        batch = self._preprocessor.prepare(documents)
+        return self._postprocessor.finish(batch.entries, self._runtime.run(batch.features))
+
+    def _extract(self, documents: Iterable[Document | bytes]) -> Iterator[Outcome]:
         # The network releases the GIL, so it runs one batch while Python works on its neighbours.
         running: deque[tuple[Prepared, Future[Prediction]]] = deque()
         with ThreadPoolExecutor(1) as background:

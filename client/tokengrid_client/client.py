@@ -13,17 +13,19 @@ from collections.abc import (
 )
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from typing import Self, TypeVar
+from typing import Self, Unpack
 from weakref import WeakSet
 
+from tokengrid.batch.arguments import AnyPath, check_document, check_documents, check_file
+from tokengrid.batch.batcher import Batcher
+from tokengrid.batch.engine import Engine, Options
+from tokengrid.batch.flow import Flow
 from tokengrid.document import Document
 from tokengrid.result import Outcome
 from tokengrid_client.batching import MAX_BATCH_PAGES
 from tokengrid_client.connection import Connection, Tls
 from tokengrid_client.delivery import Delivery, Patience
 from tokengrid_client.stream import Stream
-
-T = TypeVar("T")
 
 _YEAR_S = 365 * 86_400
 
@@ -65,8 +67,7 @@ class _BaseClient:
         self._quarantine = threading.RLock()
         self._deliveries: WeakSet[Delivery] = WeakSet()
         self._batch_pages = batch_pages
-        # Twice the pool, so that one slow reply does not leave the other threads idle.
-        self._window = 2 * max_in_flight
+        self._max_in_flight = max_in_flight
 
     def close(self) -> None:
         """Cancel what is in flight and hang up. This does not block."""
@@ -80,11 +81,22 @@ class _BaseClient:
         self._deliveries.add(delivery)
         return delivery
 
-    def _stream(self) -> closing[Stream]:
-        return closing(Stream(self._delivery(), self._pool, self._batch_pages, self._window))
+    def _stream(self, delivery: Delivery) -> Stream:
+        # Twice the pool, so that one slow reply does not leave the other threads idle.
+        return Stream(delivery, self._pool, self._batch_pages, window=2 * self._max_in_flight)
+
+    def batcher(self) -> Batcher:
+        """Its batches share one outage clock, as those of one call do."""
+        delivery = self._delivery()
+        return Batcher(
+            lambda documents: list(self._stream(delivery).outcomes(documents)),
+            self._batch_pages,
+            self._max_in_flight,
+            on_close=delivery.abandon,
+        )
 
 
-class Client(_BaseClient):
+class Client(_BaseClient, Engine):
     """Gives one outcome for every document, in order, whatever the server does.
 
         with Client("localhost:8001") as client:
@@ -110,12 +122,11 @@ class Client(_BaseClient):
 
     def extract_many(self, documents: Iterable[Document | bytes]) -> Generator[Outcome, None, None]:
         """Like `extract`, but reads only a bounded way ahead, so memory stays flat."""
-        with self._stream() as stream:
-            for document in documents:
-                for pending in stream.add(document):
-                    yield from pending.result()
-            for pending in stream.finish():
-                yield from pending.result()
+        return self._extract(check_documents(documents))
+
+    def _extract(self, documents: Iterable[Document | bytes]) -> Generator[Outcome, None, None]:
+        with closing(self._stream(self._delivery())) as stream:
+            yield from stream.outcomes(documents)
 
 
 class AsyncClient(_BaseClient):
@@ -145,7 +156,7 @@ class AsyncClient(_BaseClient):
         self, documents: Iterable[Document | bytes] | AsyncIterable[Document | bytes]
     ) -> AsyncGenerator[Outcome, None]:
         """Like `extract`, but reads only a bounded way ahead, so memory stays flat."""
-        with self._stream() as stream:
+        with closing(self._stream(self._delivery())) as stream:
             async for document in _iterate(documents):
                 for pending in stream.add(document):
                     for outcome in await asyncio.wrap_future(pending):
@@ -154,11 +165,20 @@ class AsyncClient(_BaseClient):
                 for outcome in await asyncio.wrap_future(pending):
                     yield outcome
 
+    async def extract_file(
+        self, file: AnyPath | bytes, *, name: str | None = None, **options: Unpack[Options]
+    ) -> list[Outcome]:
+        """The outcomes of a file, given by its path or as bytes. Cancelling stops its reader."""
+        with Flow(self, **options) as flow:
+            return await asyncio.wrap_future(flow.submit(check_file(file, name)))
 
-async def _iterate(items: Iterable[T] | AsyncIterable[T]) -> AsyncIterator[T]:
-    if isinstance(items, AsyncIterable):
-        async for item in items:
-            yield item
+
+async def _iterate(
+    documents: Iterable[Document | bytes] | AsyncIterable[Document | bytes],
+) -> AsyncIterator[Document | bytes]:
+    if isinstance(documents, AsyncIterable):
+        async for document in documents:
+            yield check_document(document)
     else:
-        for item in items:
-            yield item
+        for document in check_documents(documents):
+            yield document

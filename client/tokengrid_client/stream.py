@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, Future
 
 from tokengrid.document import Document
@@ -52,6 +52,14 @@ class Stream:
         self._dispatch()
         while self._pending:
             yield self._pending.popleft()
+
+    def outcomes(self, documents: Iterable[Document | bytes]) -> Iterator[Outcome]:
+        """Send all these, and wait for each outcome in turn."""
+        for document in documents:
+            for pending in self.add(document):
+                yield from pending.result()
+        for pending in self.finish():
+            yield from pending.result()
 
     def close(self) -> None:
         """Send nothing more, even where the caller left early."""

@@ -33,7 +33,7 @@ def test_ocr_output_is_recognised(read):
         (b" \r\n", "empty_file"),
         (b"Dear customer", "unsupported_format"),
         (b"PK\x03\x04", "ZIP"),
-        (b"\0\0\0\x18ftypheic", "HEIC"),
+        (b"PK\x03\x04 stored %PDF-1.4", "ZIP"),
         (DOCUMENT.encode("utf-16"), "save it as UTF-8"),
         (DOCUMENT[:-9].encode(), "invalid_json"),
         (DOCUMENT.replace('"width": 10,', "").encode(), "missing required field `width`"),

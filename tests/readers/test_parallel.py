@@ -9,44 +9,17 @@ from itertools import count, islice
 import psutil
 import pytest
 
-from tests.readers.drawing import invoice, pdf
+from tests.readers.faults import faulty_files, workers_of
 from tokengrid.readers import Reading, limits, read_files
-
-# Python runs this in each worker as it starts. It gives PDFium a fault on marked files.
-FAULTS = """
-import ctypes, os, pypdfium2
-opened = pypdfium2.PdfDocument
-def faulty(data):
-    if data.endswith(b"crash"):
-        os.abort()
-    if data.endswith(b"hang"):
-        ctypes.PyDLL(None).sleep(600)
-    if data.endswith(b"stall"):
-        ctypes.CDLL(None).sleep(600)
-    if data.endswith(b"raise"):
-        raise ValueError("Müller")
-    print("noise", flush=True)
-    return opened(data)
-pypdfium2.PdfDocument = lambda data: faulty(data)
-"""
 
 
 @pytest.fixture
 def files(tmp_path, monkeypatch):
-    (tmp_path / "sitecustomize.py").write_text(FAULTS, "utf-8")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    for name in ("good", "crash", "hang", "stall", "raise"):
-        (tmp_path / name).write_bytes(pdf(invoice) + name.encode())
-    (tmp_path / "empty").touch()
-    return lambda *names: [tmp_path / name for name in names]
+    return faulty_files(tmp_path, monkeypatch)
 
 
 def causes(outcomes):
     return [None if isinstance(outcome, Reading) else outcome.error.code for outcome in outcomes]
-
-
-def workers_of(process):
-    return [child for child in process.children() if "tokengrid.readers.worker" in child.cmdline()]
 
 
 def test_each_bad_file_is_one_failure_in_its_place(files):
@@ -60,10 +33,17 @@ def test_each_bad_file_is_one_failure_in_its_place(files):
 
 
 def test_a_file_that_hangs_is_given_up(files, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_PAGE_SECONDS", 3)
+    monkeypatch.setattr(limits, "MAX_PAGE_SECONDS", 2)
     outcomes = list(read_files(files("hang", "empty"), workers=1))
     assert causes(outcomes) == ["reader_crashed", "empty_file"]
-    assert "over 3 s on one page" in outcomes[0].error.message
+    assert "over 2 s on one page" in outcomes[0].error.message
+
+
+def test_a_file_that_takes_too_much_memory_is_refused(files, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_READER_BYTES", 200 * 2**20)
+    outcomes = list(read_files(files("swell", "good"), workers=1))
+    assert causes(outcomes) == ["limit_exceeded", None]
+    assert "more memory than the limit of 200 MiB" in outcomes[0].error.message
 
 
 def test_no_paths_give_no_outcomes():
@@ -79,11 +59,12 @@ def test_paths_are_taken_only_a_little_ahead(files):
 
 
 def test_closing_ends_a_busy_worker(files):
+    others = set(workers_of(psutil.Process()))
     outcomes = read_files(files("good", "hang"), workers=1)
     next(outcomes)
-    assert len(workers_of(psutil.Process())) == 1
+    [worker] = set(workers_of(psutil.Process())) - others
     outcomes.close()
-    assert workers_of(psutil.Process()) == []
+    assert not worker.is_running()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

@@ -10,8 +10,7 @@ from tempfile import NamedTemporaryFile
 import msgspec
 
 from tokengrid.errors import DocumentError
-from tokengrid.readers.content import read_bytes
-from tokengrid.readers.file import source_name
+from tokengrid.readers.content import read_bytes, source_name
 from tokengrid.result import Outcome, Result, parse_outcome
 from tokengrid.writers import OutputError
 

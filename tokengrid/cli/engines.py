@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal
 
-from tokengrid.batch.flow import Engine
+from tokengrid.batch.engine import Engine
 
 if TYPE_CHECKING:
     from tokengrid_client import Tls
@@ -15,9 +15,7 @@ def open_embedded(model: str, device: Literal["auto", "cpu", "cuda"]) -> Iterato
     """The model in this process."""
     from tokengrid.extractor import Extractor
 
-    extractor = Extractor(model, device)
-    # One at a time: reading is the slower part, and a result must not wait for the OCR of others.
-    yield Engine(lambda documents: (extractor.extract([d])[0] for d in documents), extractor.schema)
+    yield Extractor(model, device)
 
 
 @contextmanager
@@ -41,4 +39,4 @@ def open_remote(
         connect_timeout_s=connect_timeout_s,
         retry_for_s=retry_for_s,
     ) as client:
-        yield Engine(client.extract_many, None)
+        yield client

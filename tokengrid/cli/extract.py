@@ -4,7 +4,8 @@ import os
 import signal
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,16 +13,17 @@ import msgspec
 import typer
 from typer import Argument, Option
 
-from tokengrid.batch.flow import Engine, extract_readings
+from tokengrid.batch.engine import Engine
+from tokengrid.batch.flow import Flow
 from tokengrid.batch.output import Output
+from tokengrid.batch.saving import save_document
 from tokengrid.batch.walk import identity, walk
 from tokengrid.cli import server_options as shared
 from tokengrid.cli.engines import open_embedded, open_remote
 from tokengrid.cli.progress import Tally, progress_bar
 from tokengrid.document import DateOrder, DecimalMark, Hints
 from tokengrid.errors import TokengridError
-from tokengrid.readers import OcrMode, read_files
-from tokengrid.result import Outcome
+from tokengrid.readers import File, OcrMode
 from tokengrid.writers import Format, OutputError
 
 # As a shell reports SIGINT and SIGPIPE.
@@ -139,14 +141,14 @@ def _extract(
             total = sum(1 for _ in output.remaining(walk(paths, own)))
             advance = stack.enter_context(progress_bar(total))
 
-        def emit(outcome: Outcome) -> None:
-            write(outcome)
-            tally.add(outcome)
+        save = partial(save_document, folder=save_to) if save_to else None
+        flow = stack.enter_context(Flow(engine, ocr=ocr, hints=hints, on_reading=save))
+        for outcomes in flow.by_file(map(File.at, output.remaining(walk(paths, own)))):
+            for outcome in outcomes:
+                write(outcome)
+                tally.add(outcome)
             if advance:
                 advance()
-
-        readings = stack.enter_context(closing(read_files(output.remaining(walk(paths, own)), ocr)))
-        extract_readings(readings, engine, emit, hints, save_to)
 
 
 def _hints(date_order: DateOrder | None, mark: DecimalMark | None, currency: str | None) -> Hints:

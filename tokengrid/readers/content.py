@@ -1,13 +1,64 @@
 """A file's bytes, and what kind of file they are, whatever its name says."""
 
 import codecs
+import hashlib
+import os
 import stat
+from contextlib import suppress
 from pathlib import Path
+from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tokengrid.errors import DocumentError, ErrorCode
 from tokengrid.readers.limits import MAX_FILE_BYTES, require_at_most
+from tokengrid.result import Failure, failure
 
 _IMAGE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"GIF8")
+_HEIF_BRANDS = (b"hei", b"hev", b"mif", b"msf", b"avi")
+
+
+class File(Struct, frozen=True):
+    """What is to be read: a path, or bytes. `source` is its name in the outcomes.
+
+    A member of an archive or e-mail also has its `part`, and the `sha256` of the whole file.
+    """
+
+    content: Path | bytes
+    source: str | None = None
+    part: str | None = None
+    sha256: str | None = None
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        """The file on disk. A worker may have been started in another folder."""
+        return cls(path.absolute(), source_name(path))
+
+    def read(self) -> bytes:
+        """The content, within the size limit."""
+        if isinstance(self.content, Path):
+            return read_bytes(self.content)
+        require_at_most(MAX_FILE_BYTES, len(self.content), "bytes")
+        return self.content
+
+    def loaded(self) -> Self:
+        """The same with its content in memory and its hash known."""
+        data = self.read()
+        return replace(self, content=data, sha256=self.sha256 or hashlib.sha256(data).hexdigest())
+
+    def failed(self, error: DocumentError) -> Failure:
+        """This file's outcome, with its hash where it can be read."""
+        sha256 = self.sha256
+        with suppress(DocumentError):
+            sha256 = sha256 or self.loaded().sha256
+        outcome = failure(error.code, error.message)
+        return replace(outcome, source=self.source, part=self.part, sha256=sha256)
+
+
+def source_name(path: Path) -> str:
+    """The path as text that JSON can hold, even where the file's name is not UTF-8."""
+    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -25,14 +76,15 @@ def read_bytes(path: Path) -> bytes:
 
 
 def is_image(data: bytes) -> bool:
-    """Whether this is PNG, JPEG, TIFF, GIF, WebP or BMP."""
+    """Whether this is PNG, JPEG, TIFF, GIF, WebP, BMP, HEIC or AVIF."""
+    is_heif = data[4:8] == b"ftyp" and data[8:11] in _HEIF_BRANDS
     is_bmp = data.startswith(b"BM") and data[6:10] == bytes(4)
-    return data.startswith(_IMAGE_SIGNATURES) or data[8:15] == b"WEBPVP8" or is_bmp
+    return data.startswith(_IMAGE_SIGNATURES) or data[8:15] == b"WEBPVP8" or is_bmp or is_heif
 
 
 def is_pdf(data: bytes) -> bool:
     """Whether this is a PDF. Viewers allow a kilobyte of anything before its header."""
-    return b"%PDF-" in data[:1029] and not is_json(data)
+    return b"%PDF-" in data[:1029] and not (is_json(data) or data.startswith(b"PK\x03\x04"))
 
 
 def is_json(data: bytes) -> bool:

@@ -1,18 +1,17 @@
 """One file, read by its content. Each format's libraries load only when a file needs them."""
 
 import codecs
-import hashlib
-import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from tokengrid.document import Document, Page, parse_document
 from tokengrid.errors import DocumentError, ErrorCode
-from tokengrid.readers.content import is_image, is_json, is_pdf, read_bytes
+from tokengrid.readers.containers import may_be_container
+from tokengrid.readers.content import File, is_image, is_json, is_pdf
 from tokengrid.readers.frame import Frame
 from tokengrid.readers.limits import MAX_FILE_WORDS, require_at_most
 from tokengrid.readers.ocr import Ocr
-from tokengrid.readers.reading import OcrMode, Reading
+from tokengrid.readers.reading import OcrMode, Reading, framed_document
 from tokengrid.resources import usable_cores
 
 
@@ -22,15 +21,22 @@ def read_file(path: Path, ocr: OcrMode = "auto") -> Reading:
     This runs in the calling process, and PDFium allows one thread at a time. `read_files` has
     neither drawback.
     """
-    return read_content(read_bytes(path), source_name(path), Ocr(ocr, usable_cores()), lambda: None)
+    return read_content(File.at(path), Ocr(ocr, usable_cores()), lambda: None)
 
 
-def read_content(data: bytes, source: str, ocr: Ocr, on_page: Callable[[], None]) -> Reading:
-    """Read a file's bytes, calling `on_page` after each page."""
-    sha256 = hashlib.sha256(data).hexdigest()
+def read_content(file: File, ocr: Ocr, on_page: Callable[[], None]) -> Reading:
+    """Read a file that is no container, calling `on_page` after each page."""
+    file = file.loaded()
+    document, frames = _read_words(file.read(), ocr, on_page)
+    return Reading(document, file.source or "", file.sha256 or "", frames, file.part)
+
+
+def _read_words(
+    data: bytes, ocr: Ocr, on_page: Callable[[], None]
+) -> tuple[Document, tuple[Frame, ...]]:
     found = _read_pages(data, ocr)
     if found is None:
-        return Reading(_read_document(data), source, sha256)
+        return _read_document(data), ()
     pages, frames, words = [], [], 0
     for page, frame in found:
         words += len(page.words)
@@ -38,12 +44,7 @@ def read_content(data: bytes, source: str, ocr: Ocr, on_page: Callable[[], None]
         pages.append(page)
         frames.append(frame)
         on_page()
-    return Reading(Document(pages), source, sha256, tuple(frames))
-
-
-def source_name(path: Path) -> str:
-    """The path as text that JSON can hold, even where the file's name is not UTF-8."""
-    return os.fsencode(path).decode(errors="backslashreplace")
+    return framed_document(pages, frames), tuple(frames)
 
 
 def _read_pages(data: bytes, ocr: Ocr) -> Iterable[tuple[Page, Frame]] | None:
@@ -73,8 +74,6 @@ def _read_document(data: bytes) -> Document:
 def _why_unsupported(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "the file is UTF-16 text; save it as UTF-8"
-    if data[4:11] in (b"ftyphei", b"ftypmif"):
-        return "the file is a HEIC photo; save it as JPEG"
-    if data.startswith(b"PK\x03\x04"):
-        return "the file is a ZIP archive or an office document; unpack it or save it as PDF"
+    if may_be_container(data):
+        return "the file is a ZIP archive or an e-mail, which only extract_files unpacks"
     return "the file is not a PDF, an image, OCR output or document JSON"

@@ -7,6 +7,8 @@ MAX_FILE_WORDS = 2_000_000
 MAX_PAGE_PIXELS = 80_000_000
 MAX_PAGE_CHARACTERS = 500_000
 MAX_PAGE_SECONDS = 120
+MAX_DRAWING_SECONDS = 20
+MAX_READER_BYTES = 2 * 2**30
 
 
 def require_at_most(limit: int, count: int, what: str) -> None:

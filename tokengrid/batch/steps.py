@@ -1,0 +1,72 @@
+"""What happens to one file, step by step. While it waits, it holds up no other."""
+
+from functools import partial
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from tokengrid.batch.batcher import Batcher
+from tokengrid.document import Document, Hints
+from tokengrid.errors import DocumentError
+from tokengrid.futures import Steps, Task, gather, wait
+from tokengrid.readers import File, Pool, Reading
+from tokengrid.readers.jobs import Member, Referral, Settings, read_any
+from tokengrid.readers.parallel import read_in
+from tokengrid.result import Failure, Outcome
+
+
+class Finished(NamedTuple):
+    """The outcomes of a file that is no container, or of one member."""
+
+    outcomes: list[Outcome]
+    reading: Reading | None = None
+
+
+class Route(Struct, frozen=True):
+    """The workers, model and options that a file meets."""
+
+    pool: Pool
+    ocr_pool: Pool | None
+    batcher: Batcher
+    settings: Settings
+    hints: Hints
+    keep_readings: bool
+
+    def finish_file(self, file: File) -> Steps[list[Finished] | None]:
+        """All its parts, or None for a container that is too large to hold at once."""
+        try:
+            found = yield from wait(self.pool.submit(partial(read_any, file, self._first_pass)))
+        except DocumentError as error:
+            found = file.failed(error)
+        if found is Referral.LARGE_CONTAINER:
+            return None
+        if isinstance(found, list):
+            return (yield from gather([Task(self.finish_member(member)) for member in found]))
+        return [(yield from self._finish(file, found))]
+
+    def finish_member(self, member: Member) -> Steps[Finished]:
+        """One member of a container. It shares the cores with its neighbours."""
+        if isinstance(member, Failure):
+            return Finished([member])
+        route = replace(self, settings=replace(self.settings, ocr_threads=1))
+        found = yield from read_in(self.pool, member, route._first_pass)
+        return (yield from route._finish(member, found))
+
+    @property
+    def _first_pass(self) -> Settings:
+        return replace(self.settings, refer_scans=self.ocr_pool is not None)
+
+    def _finish(self, file: File, found: Reading | Failure | Referral) -> Steps[Finished]:
+        if found is Referral.SCAN and self.ocr_pool:
+            found = yield from read_in(self.ocr_pool, file, self.settings)
+        if isinstance(found, Failure):
+            return Finished([found])
+        assert isinstance(found, Reading)
+        outcome = yield from self._extract(found.document)
+        return Finished([found.restore(outcome)], found if self.keep_readings else None)
+
+    def _extract(self, document: Document) -> Steps[Outcome]:
+        """A document's own hints win over those given for the whole run."""
+        own = {name: value for name, value in asdict(document.hints).items() if value}
+        return wait(self.batcher.submit(replace(document, hints=replace(self.hints, **own))))

@@ -1,0 +1,130 @@
+"""Reading as jobs of a `Pool`. All of this runs in a worker."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tokengrid.errors import DocumentError
+from tokengrid.readers.containers import Part, parts
+from tokengrid.readers.content import File
+from tokengrid.readers.file import read_content
+from tokengrid.readers.ocr import Ocr
+from tokengrid.readers.reading import EmbeddedMode, OcrMode, Reading
+from tokengrid.readers.worker import restart_clock
+from tokengrid.result import Failure
+
+if TYPE_CHECKING:
+    from tokengrid.readers.picture import Grey
+    from tokengrid.readers.upright import PlacedWords
+
+# A container's members leave the worker in lots of about this size.
+_LOT_MEMBERS = 16
+_LOT_BYTES = 16 * 2**20
+
+Member = File | Failure
+
+_unpacking: Iterator[Member] = iter(())
+
+
+class Settings(Struct, frozen=True):
+    """How to read. With `refer_scans`, a file is given back as soon as it needs OCR."""
+
+    ocr: OcrMode = "auto"
+    embedded: EmbeddedMode = "never"
+    ocr_threads: int = 1
+    refer_scans: bool = False
+
+
+class Referral(Enum):
+    """Why a file was given back unread."""
+
+    SCAN = auto()
+    LARGE_CONTAINER = auto()
+
+
+def read_any(file: File, settings: Settings) -> Reading | Failure | Referral | list[Member]:
+    """Read a file, or give the members of a container."""
+    try:
+        file = file.loaded()
+    except DocumentError as error:
+        return file.failed(error)
+    members = _members(file)
+    lot = _take_lot(members)
+    if next(members, None):
+        return Referral.LARGE_CONTAINER
+    return read_one(file, settings) if lot == [file] else lot
+
+
+def read_one(file: File, settings: Settings) -> Reading | Failure | Referral:
+    """Read a file as one document."""
+    ocr = _WatchedOcr(settings.ocr, settings.ocr_threads, refer=settings.refer_scans)
+    try:
+        reading = read_content(file, ocr, ocr.end_page)
+    except DocumentError as error:
+        return file.failed(error)
+    except _NeedsOcrError:
+        return Referral.SCAN
+    return replace(reading, ocr_pages=sum(ocr.used_on_page))
+
+
+def start_unpacking(file: File) -> list[Member]:
+    """The first lot of a container's members. The worker must serve this container alone."""
+    global _unpacking
+    _unpacking = _members(file.loaded())
+    return go_on_unpacking()
+
+
+def go_on_unpacking() -> list[Member]:
+    """The next lot, which is empty at the end."""
+    return _take_lot(_unpacking)
+
+
+def _members(file: File) -> Iterator[Member]:
+    def member(part: Part) -> Member:
+        restart_clock()
+        if isinstance(part.content, DocumentError):
+            return replace(file, part=part.name).failed(part.content)
+        return replace(file, part=part.name, content=part.content)
+
+    return map(member, parts(file.read()))
+
+
+def _take_lot(members: Iterator[Member]) -> list[Member]:
+    lot, size = [], 0
+    for member in members:
+        lot.append(member)
+        size += len(member.read()) if isinstance(member, File) else 0
+        if len(lot) == _LOT_MEMBERS or size >= _LOT_BYTES:
+            break
+    return lot
+
+
+class _NeedsOcrError(Exception):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class _WatchedOcr(Ocr):
+    refer: bool
+    used_on_page: list[bool] = field(default_factory=lambda: [False], compare=False)
+
+    def require(self, reason: str) -> None:
+        super().require(reason)
+        if self.refer:
+            raise _NeedsOcrError
+
+    def read(self, picture: Grey, width: float, height: float) -> PlacedWords:
+        if self.refer:
+            raise _NeedsOcrError
+        self.used_on_page[-1] = True
+        return super().read(picture, width, height)
+
+    def end_page(self) -> None:
+        self.used_on_page.append(False)
+        restart_clock()
