@@ -1,0 +1,128 @@
+"""One result from an e-invoice's XML and from what was read on its pages."""
+
+from collections import defaultdict, deque
+from collections.abc import Mapping
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from tokengrid.decoding.review import review_reasons
+from tokengrid.document import Document
+from tokengrid.readers.einvoice.comparison import compare, same
+from tokengrid.readers.einvoice.invoice import EInvoice
+from tokengrid.readers.einvoice.printed import compact, printed_ibans
+from tokengrid.readers.einvoice.values import TAX_KINDS, number
+from tokengrid.result import Field, Result
+from tokengrid.schema import FULL_SCHEMA, Kind, Role, item_tag
+from tokengrid.values import Conventions
+
+Fields = dict[str, Field]
+
+
+def merge(invoice: EInvoice, result: Result, document: Document) -> Result:
+    """The XML's values win, and the pages' `result` fills what it lacks.
+
+    Boxes are in the frame of `document`, which is one blank page for XML alone.
+    """
+    if invoice.broken:
+        reasons = [*result.review_reasons, "embedded_unreadable"]
+        return replace(result, needs_review=True, review_reasons=reasons)
+    if not invoice.attached:
+        result = replace(result, pages=[], page_range=None, review_reasons=[])
+    names = (result.schema or FULL_SCHEMA).names
+    header = {name: names[Role(name)] for name in FULL_SCHEMA.fields if name in names}
+    columns = {c: names[Role(item_tag(c))] for c in FULL_SCHEMA.line_items if item_tag(c) in names}
+    fields, reasons = _header(invoice, result.fields, header, document)
+    rows = [_renamed(row, columns) for row in invoice.line_items]
+    column_kinds = (result.schema or FULL_SCHEMA).line_items
+    return recheck(
+        replace(
+            result,
+            document_type=invoice.document_type,
+            fields=fields,
+            line_items=_table(rows, result.line_items, column_kinds, columns.get("amount", "")),
+            taxes=_table(invoice.taxes, result.taxes, TAX_KINDS, "amount"),
+            review_reasons=result.review_reasons + reasons,
+        )
+    )
+
+
+def _header(
+    invoice: EInvoice, read: Fields, names: Mapping[str, str], document: Document
+) -> tuple[Fields, list[str]]:
+    """`names` gives the result's name for each default one."""
+    reasons = []
+    fields = dict(invoice.fields)
+    if any(page.words for page in document.pages):
+        fields |= _printed_account(invoice, document)
+        by_role = {role: read[name] for role, name in names.items() if name in read}
+        places, differences = compare(replace(invoice, fields=fields), by_role, document)
+        for role, place in places.items():
+            fields[role] = replace(fields[role], page=place.page, box=place.box)
+        for role, value in differences.items():
+            fields[role] = replace(fields[role], printed=value)
+            reasons.append(f"embedded_differs:{names.get(role, role)}")
+    elif invoice.attached:
+        reasons.append("embedded_unchecked")
+    if invoice.taxes:
+        # Every profile that breaks down the tax gives all sums: one that it lacks does not exist.
+        sums = {names.get(role) for role, kind in FULL_SCHEMA.fields.items() if kind == "amount"}
+        stated = {names.get(role) for role in fields}
+        read = {name: field for name, field in read.items() if name not in sums - stated}
+    kinds = {name: FULL_SCHEMA.fields[role] for role, name in names.items()}
+    embedded = _placed(_renamed(fields, names), read, kinds)
+    merged = read | {n: field for n, field in embedded.items() if field.value or n not in read}
+    return {name: merged[name] for name in (*kinds, *read) if name in merged}, reasons
+
+
+def _printed_account(invoice: EInvoice, document: Document) -> Fields:
+    """Of several accounts, the first that the pages confirm."""
+    shown = set(printed_ibans(document)) if len(invoice.accounts) > 1 else set()
+    return next((a for a in invoice.accounts if compact(a["iban"].text) in shown), {})
+
+
+def _table(
+    embedded: list[Fields], read: list[Fields], kinds: Mapping[str, Kind], amount: str
+) -> list[Fields]:
+    """The XML's rows, each placed by the next row on the pages that has its amount."""
+    if not embedded:
+        return read
+    waiting: defaultdict[Decimal | None, deque[Fields]] = defaultdict(deque)
+    for row in read:
+        waiting[_size(row.get(amount))].append(row)
+    rows = []
+    for row in embedded:
+        twins = waiting.get(_size(row.get(amount)))
+        twin = twins.popleft() if twins else {}
+        # Columns of a user's own have no place in the XML.
+        own = {name: cell for name, cell in twin.items() if name not in FULL_SCHEMA.line_items}
+        rows.append(own | _placed(row, twin, kinds))
+    return rows
+
+
+def _size(field: Field | None) -> Decimal | None:
+    found = number(field.value) if field and field.value else None
+    return None if found is None else abs(found)
+
+
+def _placed(embedded: Fields, read: Fields, kinds: Mapping[str, Kind]) -> Fields:
+    """Each value gets the box of the same value on the page."""
+    return {
+        name: replace(field, page=read[name].page, box=read[name].box)
+        if name in read and same(kinds[name], field.value, read[name].value)
+        else field
+        for name, field in embedded.items()
+    }
+
+
+def _renamed(fields: Fields, names: Mapping[str, str]) -> Fields:
+    return {names[role]: field for role, field in fields.items() if role in names}
+
+
+def recheck(result: Result) -> Result:
+    """The page's checks and doubts do not hold for the XML's values."""
+    known = Conventions(date_order_known=True, currency_known=True)
+    expected = (result.schema or FULL_SCHEMA).fields
+    reasons = review_reasons(expected, result.document_type, result.fields, [], known)
+    reasons += [reason for reason in result.review_reasons if reason.startswith("embedded_")]
+    return replace(result, checks=[], needs_review=bool(reasons), review_reasons=reasons)
