@@ -7,6 +7,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 WIDTH, HEIGHT = 300, 200
 LINES = ["Invoice INV-2041", "Müller & Söhne GmbH", "Date 14.03.2025", "Total 1,284.50 EUR"]
+FONTS = "/Font<</F1<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>>>"
 WORDS = sorted(" ".join(LINES).split())
 
 
@@ -39,9 +40,9 @@ def edited(data, edit):
     return buffer.getvalue()
 
 
-def scan(draw=invoice):
+def scan(draw=invoice, size=(WIDTH, HEIGHT)):
     """A page as a grey picture, two pixels to the point."""
-    with pdfium.PdfDocument(pdf(draw)) as document:
+    with pdfium.PdfDocument(pdf(draw, size=size)) as document:
         return document[0].render(scale=2).to_pil().convert("L")
 
 
@@ -65,3 +66,33 @@ def upright_box(reading, text):
 
 def original_box(reading, text):
     return reading.frames[0].restore(upright_box(reading, text))
+
+
+def written(content, resources="", page="", catalog="", objects=()):
+    """A one-page PDF from its source. Font F1 is Helvetica, and `objects` are numbered from 5."""
+    bodies = [
+        f"<</Type/Catalog/Pages 2 0 R{catalog}>>",
+        "<</Type/Pages/Count 1/Kids[3 0 R]>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {WIDTH} {HEIGHT}]/Contents 4 0 R{page}"
+        f"/Resources<<{FONTS}{resources}>>>>",
+        stream(content),
+        *objects,
+    ]
+    data, table = "%PDF-1.7\n", f"xref\n0 {len(bodies) + 1}\n0000000000 65535 f \n"
+    for number, body in enumerate(bodies, 1):
+        table += f"{len(data):010} 00000 n \n"
+        data += f"{number} 0 obj\n{body}\nendobj\n"
+    trailer = f"trailer<</Size {len(bodies) + 1}/Root 1 0 R>>\nstartxref\n{len(data)}\n%%EOF"
+    return (data + table + trailer).encode("latin-1")
+
+
+def stream(content, entries=""):
+    return f"<<{entries}/Length {len(content)}>>stream\n{content}\nendstream"
+
+
+def form(content, entries="", box=(0, 0, WIDTH, HEIGHT)):
+    return stream(content, f"/Subtype/Form/BBox[{' '.join(map(str, box))}]{entries}")
+
+
+def doubts(reading):
+    return [reason for frame in reading.frames for reason in frame.review_reasons]

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from msgspec.structs import replace
 
-from tokengrid.arrays import Floats
+from tokengrid.arrays import Floats, Ints
 from tokengrid.boxes import Box
 from tokengrid.document import Page, Word
 from tokengrid.limits import MAX_PAGE_WORDS
@@ -30,6 +31,11 @@ class PlacedWords:
     sizes: Floats  # [words, 2]: along and across the text
     angles: Floats  # [words]: direction of reading, radians clockwise
 
+    def take(self, indices: Ints) -> "PlacedWords":
+        """The words at these places."""
+        texts = [self.texts[index] for index in indices.tolist()]
+        return PlacedWords(texts, self.centres[indices], self.sizes[indices], self.angles[indices])
+
     def scaled(self, factor: float) -> "PlacedWords":
         """The same words in other units."""
         return PlacedWords(self.texts, self.centres * factor, self.sizes * factor, self.angles)
@@ -48,7 +54,7 @@ def stand_upright(words: PlacedWords, width: float, height: float) -> tuple[Page
     width, height = round(width, 2), round(height, 2)
     if not words.texts:
         return Page(width, height), Frame(width, height)
-    angle = dominant_angle(words.angles, np.array([len(text) for text in words.texts], float))
+    angle = dominant_angle(words.angles, np.fromiter(map(len, words.texts), float))
     frame = Frame(width, height, angle)
     centres = turn_back(words.centres - (width / 2, height / 2), angle)
     centres += np.array(frame.upright_size) / 2
@@ -56,11 +62,12 @@ def stand_upright(words: PlacedWords, width: float, height: float) -> tuple[Page
     square = np.abs(words.angles - angle - quarters * QUARTER_TURN) < _MAX_TILT
     quarters %= 4
     boxes = _boxes(centres, np.where(quarters[:, None] % 2, words.sizes[:, ::-1], words.sizes))
-    placed = [Word(words.texts[i], boxes[i]) for i in np.flatnonzero(square & (quarters == 0))]
+    is_level = square & (quarters == 0)
+    placed = list(compress(map(Word, words.texts, boxes), is_level.tolist()))
 
     page_width, foot = frame.upright_size
     moved: list[tuple[Box, Box]] = []
-    for quarter in np.unique(quarters[square & (quarters > 0)]):
+    for quarter in sorted(set(quarters[square & ~is_level].tolist())):
         chosen = np.flatnonzero(square & (quarters == quarter))
         level = turn_back(centres[chosen], quarter * QUARTER_TURN)
         lines = _set_lines(level, words.sizes[chosen], page_width, foot)
@@ -72,6 +79,8 @@ def stand_upright(words: PlacedWords, width: float, height: float) -> tuple[Page
 
 def dominant_angle(angles: Floats, weights: Floats) -> float:
     """The weighted median of the angles in the fullest neighbourhood, within half a turn of 0."""
+    if (angles == angles[0]).all():
+        return math.remainder(angles[0], math.tau)
     degrees = np.rint(np.degrees(angles)).astype(int) % 360
     votes = np.bincount(degrees, weights, minlength=360)
     wrapped = np.concatenate([votes[-2:], votes, votes[:2]])
@@ -107,4 +116,4 @@ def turn_back(points: Floats, angle: float) -> Floats:
 
 def _boxes(centres: Floats, sizes: Floats) -> list[Box]:
     corners = np.hstack([centres - sizes / 2, centres + sizes / 2]).round(2)
-    return [(x0, y0, x1, y1) for x0, y0, x1, y1 in corners.tolist()]
+    return list(zip(*corners.T.tolist(), strict=True))

@@ -145,10 +145,11 @@ def hidden(text):
 
 
 def test_ocr_is_chosen_page_by_page(read):
-    good_layer = hidden("words that were read before")
-    reading = read(pdf(good_layer, scanned, hidden('!"# $%& ()* +,/ :;<'), hidden("Scanned")))
-    assert "before" in texts(reading)
-    assert [texts(reading, page) for page in (1, 2, 3)] == [WORDS] * 3
+    def typed(canvas):
+        canvas.drawString(40, 100, "Typed")
+
+    reading = read(pdf(typed, scanned, hidden("words that were read before")))
+    assert [texts(reading, page) for page in range(3)] == [["Typed"], WORDS, WORDS]
 
 
 def test_always_ignores_the_text_layer_and_gives_boxes_in_points(read):

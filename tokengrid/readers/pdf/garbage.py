@@ -2,8 +2,11 @@
 
 import re
 
+UNREADABLE = "[\ue000-\uf8ff\ufffd]"
+MOSTLY_UNMAPPED = 0.5
+
 _FILLER = re.compile(r"[-_.,/:=*·•…–—─-▟]")
-_UNREADABLE = re.compile("[\ue000-\uf8ff\ufffd]")
+_UNREADABLE = re.compile(UNREADABLE)
 _SYMBOL = re.compile(r"[!-/:-@\[-`{-~¡-¿]")
 _LATIN_WORD = re.compile(r"\b[a-z]{4,}\b")
 _JUMBLED = re.compile(r"[a-z][A-Z]{2}|[A-Z]{2}[a-z]+[A-Z\d]|[a-z]\d+[A-Z]|\d[a-z]+[A-Z\d]")
@@ -24,7 +27,7 @@ def is_garbage(texts: list[str], unmapped_share: float) -> bool:
     # quarter or less. Codes passed through unmapped are right only if they read as a language.
     words = set(_LATIN_WORD.findall(" ".join(texts).lower()))
     vowels = _share(_VOWEL, "".join(words))
-    if unmapped_share > 0.5:
+    if unmapped_share > MOSTLY_UNMAPPED:
         return vowels < 0.3
     return len(words) >= _MIN_LATIN_WORDS and vowels < 0.22
 

@@ -2,12 +2,9 @@
 
 import ctypes
 import re
-from collections import deque
-from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
-from functools import cache
-from itertools import repeat
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -16,22 +13,18 @@ from pypdfium2 import raw
 
 from tokengrid.arrays import Flags, Floats, Ints
 from tokengrid.readers.limits import MAX_PAGE_CHARACTERS, require_at_most
+from tokengrid.readers.pdf.calls import address, each, filled
+from tokengrid.readers.pdf.garbage import MOSTLY_UNMAPPED
 from tokengrid.readers.upright import QUARTER_TURN, dominant_angle
 
-_SPACES = np.array([code for code in range(0x3001) if chr(code).isspace() and not 27 < code < 32])
+# By code. The last entry stands for all higher codes.
+_IS_SPACE = np.array([chr(code).isspace() and not 27 < code < 32 for code in range(0x3002)])
 _UNKNOWN = 0xFFFD
 _LINE_END_HYPHEN = 2
-_MAPPING_SAMPLE = 64
+# Type below this share of the page's shorter side, 1.2 points on A4, is read by nobody.
+_MIN_EM = 0.002
 # The fonts of LaTeX's eurosym package print the euro sign for the letter "e".
 _TEX_EURO_FONT = re.compile(rb"fey[mb][rol]10", re.IGNORECASE)
-
-# Takes PDF's y-up coordinates to the viewer's, for each value of the rotation flag.
-_VIEWS = {
-    0: np.array([[1.0, 0.0], [0.0, -1.0]]),
-    90: np.array([[0.0, 1.0], [1.0, 0.0]]),
-    180: np.array([[-1.0, 0.0], [0.0, 1.0]]),
-    270: np.array([[0.0, -1.0], [-1.0, 0.0]]),
-}
 
 
 @dataclass(frozen=True)
@@ -43,151 +36,156 @@ class Glyphs:
     directions: Floats  # [glyphs, 2]: unit vector along the baseline
     advances: Floats  # [glyphs]
     ems: Floats  # [glyphs]: font size as printed
+    objects: Ints  # [glyphs]: handle of the text that draws it
     after_typed_space: Flags  # [glyphs]
     after_any_space: Flags  # [glyphs]: also spaces that PDFium infers from gaps
     unmapped_share: float  # of glyphs whose font does not say which character they are
 
-    def select(self, keep: Flags) -> "Glyphs":
-        """The chosen glyphs. A space before a dropped one passes to the next that is kept."""
+    @cached_property
+    def letters(self) -> str:
+        """One character for each glyph."""
+        return self.codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+
+    def take(self, indices: Ints) -> "Glyphs":
+        """A copy of the glyphs at these places."""
         return Glyphs(
-            self.codes[keep],
-            self.origins[keep],
-            self.directions[keep],
-            self.advances[keep],
-            self.ems[keep],
-            _any_since_last_kept(self.after_typed_space, keep),
-            _any_since_last_kept(self.after_any_space, keep),
+            self.codes[indices],
+            self.origins.take(indices, axis=0),
+            self.directions.take(indices, axis=0),
+            self.advances[indices],
+            self.ems[indices],
+            self.objects[indices],
+            self.after_typed_space[indices],
+            self.after_any_space[indices],
             self.unmapped_share,
         )
 
+    def select(self, keep: Flags) -> "Glyphs":
+        """The chosen glyphs. A space before a dropped one passes to the next that is kept."""
+        if keep.all():
+            return self
+        kept = np.flatnonzero(keep)
+        return replace(
+            self.take(kept),
+            after_typed_space=_any_since_last_kept(self.after_typed_space, kept),
+            after_any_space=_any_since_last_kept(self.after_any_space, kept),
+        )
 
-def read_glyphs(page: pdfium.PdfPage) -> Glyphs | None:
-    """The glyphs that start inside the crop box, or None if the page has no text."""
-    glyphs = _read(page, page.get_rotation())
-    if glyphs is None:
-        return None
+
+def read_glyphs(page: pdfium.PdfPage, view: Floats) -> Glyphs | None:
+    """The legible glyphs that start inside the crop box, or None if the page has no text."""
+    glyphs = _read(page, view, page.get_rotation())
+    if glyphs is None or (glyphs.directions[:, 0] > 0.9).sum() >= 0.5 * len(glyphs.codes):
+        return glyphs
     cos, sin = glyphs.directions.T
     angle = dominant_angle(np.arctan2(sin, cos), np.ones(len(cos)))
     # PDFium sorts each line from the viewer's left, which scrambles text that is not upright.
     quarters = round(angle / QUARTER_TURN)
-    return _read(page, (page.get_rotation() - 90 * quarters) % 360) if quarters else glyphs
+    return _read(page, view, (page.get_rotation() - 90 * quarters) % 360) if quarters else glyphs
 
 
 def _load_text(page: pdfium.PdfPage, rotation: int) -> pdfium.PdfTextPage:
     shown = page.get_rotation()
+    if rotation == shown:
+        return page.get_textpage()
     page.set_rotation(rotation)
     text_page = page.get_textpage()
     page.set_rotation(shown)
     return text_page
 
 
-def _read(page: pdfium.PdfPage, sorting_rotation: int) -> Glyphs | None:
+def _read(page: pdfium.PdfPage, view: Floats, sorting_rotation: int) -> Glyphs | None:
     with closing(_load_text(page, sorting_rotation)) as text_page:
-        require_at_most(MAX_PAGE_CHARACTERS, text_page.count_chars(), "characters on one page")
-        layer = _TextLayer(text_page)
-        everything = np.arange(text_page.count_chars())
-        codes = layer.values("GetUnicode", ctypes.c_uint, everything).astype(np.uint32)
-        space = np.isin(codes, _SPACES)
+        count, layer = text_page.count_chars(), address(text_page.raw)
+        require_at_most(MAX_PAGE_CHARACTERS, count, "characters on one page")
+        codes = each("FPDFText_GetUnicode", layer, np.arange(count)).astype(np.uint32)
+        space = _IS_SPACE.take(codes, mode="clip")
+        typed = space.copy()
+        typed[space] = each("FPDFText_IsGenerated", layer, np.flatnonzero(space)) == 0
+        # A font with codes of its own may print a digit with that of a tab or a line feed.
+        odd = np.flatnonzero(typed & (codes < ord(" ")))
+        odd = odd[each("FPDFText_HasUnicodeMapError", layer, odd) == 1]
+        space[odd] = typed[odd] = False
         printed = np.flatnonzero(~space)
         if not len(printed):
             return None
-        typed = space.copy()
-        typed[space] = layer.values("IsGenerated", ctypes.c_int, everything[space]) == 0
-        hyphens = np.flatnonzero(codes == _LINE_END_HYPHEN)
-        codes[hyphens[layer.values("IsHyphen", ctypes.c_int, hyphens) == 1]] = ord("-")
-        codes[codes > 0x10FFFF] = _UNKNOWN
-        sample = printed[:: len(printed) // _MAPPING_SAMPLE + 1]
-        unmapped = layer.values("HasUnicodeMapError", ctypes.c_int, sample).mean()
-        origins, boxes = layer.origins(printed), layer.floats("GetLooseCharBox", 4, printed)
-        new_object = (
-            np.diff(layer.values("GetTextObject", ctypes.c_size_t, printed), prepend=-1) != 0
-        )
-        directions, ems = layer.fonts(printed, new_object)
-        alone = printed[new_object & np.append(new_object[1:], True)]
-        for index in alone[codes[alone] == ord("e")]:
-            if _TEX_EURO_FONT.search(layer.font_name(index)):
-                codes[index] = ord("€")
+        objects = each("FPDFText_GetTextObject", layer, printed)
+        is_first = np.concatenate([[True], objects[1:] != objects[:-1]])
+        codes, unmapped_share = _characters(text_page, codes[printed], printed, is_first)
+        origins = filled("FPDFText_GetCharOrigin", np.float64, 2, layer, printed)
+        left, top, right, bottom = filled(
+            "FPDFText_GetLooseCharBox", np.float32, 4, layer, printed
+        ).T
+        directions, ems = _fonts(layer, printed[is_first])
 
-    far_corners = np.where(directions > 0, boxes[:, [2, 1]], boxes[:, [0, 3]])
-    advances = np.maximum(((far_corners - origins) * directions).sum(axis=1), 0)
-    left, bottom, right, top = page.get_bbox()
-    view = _VIEWS[page.get_rotation()]
-    size = np.array(page.get_size())
-    origins = (origins - ((left + right) / 2, (bottom + top) / 2)) @ view + size / 2
+    owner = np.cumsum(is_first) - 1
+    directions = directions.take(owner, axis=0)
+    (x, y), (cos, sin) = origins.T, directions.T
+    reach = (np.where(cos > 0, right, left) - x) * cos + (np.where(sin > 0, top, bottom) - y) * sin
+    advances = np.maximum(reach, 0)
     glyphs = Glyphs(
-        codes[printed],
-        origins,
-        directions @ view,
+        codes,
+        origins @ view[:2] + view[2],
+        directions @ view[:2],
         advances,
-        _plausible_ems(ems, advances),
-        _any_since_last_kept(typed, ~space),
-        _any_since_last_kept(space, ~space),
-        float(unmapped),
+        _plausible_ems(ems, owner, advances),
+        objects,
+        _any_since_last_kept(typed, printed),
+        _any_since_last_kept(space, printed),
+        unmapped_share,
     )
-    visible = ((origins > -1) & (origins < size + 1)).all(axis=1) & (glyphs.ems > 0)
-    if visible.all():
-        return glyphs
-    return glyphs.select(visible) if visible.any() else None
+    (x, y), (width, height) = glyphs.origins.T, page.get_size()
+    on_page = (x > -1) & (x < width + 1) & (y > -1) & (y < height + 1)
+    legible = on_page & (glyphs.ems > _MIN_EM * min(width, height))
+    return glyphs.select(legible) if legible.any() else None
 
 
-def _any_since_last_kept(flags: Flags, keep: Flags) -> Flags:
-    return np.diff(np.cumsum(flags)[keep], prepend=0) > 0
+def _characters(
+    text_page: pdfium.PdfTextPage, codes: NDArray[np.uint32], indices: Ints, is_first: Flags
+) -> tuple[NDArray[np.uint32], float]:
+    """The characters that PDFium's codes stand for, and the share that their fonts do not name."""
+    layer = address(text_page.raw)
+    hyphens = np.flatnonzero(codes == _LINE_END_HYPHEN)
+    codes[hyphens[each("FPDFText_IsHyphen", layer, indices[hyphens]) == 1]] = ord("-")
+    codes[codes > 0x10FFFF] = _UNKNOWN
+    share = 0.0
+    if each("FPDFText_HasUnicodeMapError", layer, indices[is_first]).any():
+        unmapped = each("FPDFText_HasUnicodeMapError", layer, indices) == 1
+        share = float(unmapped.mean())
+        # Such codes pass through as they are. A page full of them can be judged by its words.
+        if share <= MOSTLY_UNMAPPED:
+            codes[unmapped] = _UNKNOWN
+    is_alone = is_first & np.append(is_first[1:], True)
+    name = ctypes.create_string_buffer(256)
+    for glyph in np.flatnonzero(is_alone & (codes == ord("e"))):
+        raw.FPDFText_GetFontInfo(text_page, int(indices[glyph]), name, len(name), None)
+        if _TEX_EURO_FONT.search(name.value):
+            codes[glyph] = ord("€")
+    return codes, share
 
 
-def _plausible_ems(ems: Floats, advances: Floats) -> Floats:
-    """Type 3 fonts draw at any scale; where a size does not fit its glyphs, their width tells."""
-    sizes, size_of = np.unique(ems.round(2), return_inverse=True)
+def _fonts(layer: int, indices: Ints) -> tuple[Floats, Floats]:
+    """The direction and the size of the type at each of these characters."""
+    sizes = each("FPDFText_GetFontSize", layer, indices)
+    a, b, c, d, _, _ = filled("FPDFText_GetMatrix", np.float32, 6, layer, indices).T * sizes
+    length = np.maximum(np.hypot(a, b), 1e-9)
+    return np.column_stack([a, b]) / length[:, None], np.abs(a * d - b * c) / length
+
+
+def _any_since_last_kept(flags: Flags, kept: Ints) -> Flags:
+    seen = np.cumsum(flags)[kept]
+    return seen > np.concatenate([[0], seen[:-1]])
+
+
+def _plausible_ems(ems: Floats, owner: Ints, advances: Floats) -> Floats:
+    """Type 3 fonts draw at any scale; where a size does not fit its glyphs, their width tells.
+
+    `ems` has one size for each text, and `owner` names each glyph's text.
+    """
+    ems = ems.round(2)
+    sizes = np.unique(ems)
+    size_of = np.searchsorted(sizes, ems)[owner]
     widths = np.bincount(size_of, advances) / np.bincount(size_of)
     absurd = (widths > 1.6 * sizes) | (widths < 0.12 * sizes)
-    return np.where(absurd, 2 * widths, sizes)[size_of]
-
-
-class _TextLayer:
-    """PDFium answers for one character a call. These calls loop in C and fill arrays in place."""
-
-    def __init__(self, text_page: pdfium.PdfTextPage) -> None:
-        self._text_page = text_page
-        self._handle = ctypes.cast(text_page.raw, ctypes.c_void_p).value
-
-    def values(self, name: str, kind: type, indices: Ints) -> Floats:
-        return np.fromiter(self._calls(name, kind, indices), float, len(indices))
-
-    def floats(self, name: str, count: int, indices: Ints) -> Floats:
-        out = np.zeros((len(indices), count), np.float32)
-        deque(self._calls(name, ctypes.c_int, indices, out), maxlen=0)
-        return out.astype(float)
-
-    def origins(self, indices: Ints) -> Floats:
-        out = np.zeros((len(indices), 2))
-        deque(self._calls("GetCharOrigin", ctypes.c_int, indices, out[:, 0], out[:, 1]), maxlen=0)
-        return out
-
-    def font_name(self, index: int) -> bytes:
-        name = ctypes.create_string_buffer(256)
-        raw.FPDFText_GetFontInfo(self._text_page, int(index), name, len(name), None)
-        return name.value
-
-    def fonts(self, indices: Ints, first: Flags) -> tuple[Floats, Floats]:
-        """Each character's direction and size, asked only of the `first` of each text object."""
-        sizes = self.values("GetFontSize", ctypes.c_double, indices[first])
-        a, b, c, d, _, _ = self.floats("GetMatrix", 6, indices[first]).T * sizes
-        length = np.maximum(np.hypot(a, b), 1e-9)
-        owner = np.cumsum(first) - 1
-        directions = np.column_stack([a, b]) / length[:, None]
-        return directions[owner], (np.abs(a * d - b * c) / length)[owner]
-
-    def _calls(self, name: str, kind: type, indices: Ints, *outs: Floats) -> Iterator[float]:
-        rows = [
-            range(out.ctypes.data, out.ctypes.data + len(out) * out.strides[0], out.strides[0])
-            for out in outs
-        ]
-        return map(_function(name, kind, len(outs)), repeat(self._handle), indices.tolist(), *rows)
-
-
-@cache
-def _function(name: str, kind: type, pointers: int) -> Callable[..., float]:
-    """A text function that is quicker to call: it takes plain addresses and keeps the GIL."""
-    prototype = ctypes.PYFUNCTYPE(
-        kind, ctypes.c_void_p, ctypes.c_int, *[ctypes.c_void_p] * pointers
-    )
-    return ctypes.cast(getattr(raw, f"FPDFText_{name}"), prototype)
+    plausible: Floats = np.where(absurd, 2 * widths, sizes)[size_of]
+    return plausible

@@ -9,8 +9,7 @@ from pypdfium2 import raw
 from tokengrid.errors import DocumentError, ErrorCode
 from tokengrid.limits import MAX_DOCUMENT_PAGES
 from tokengrid.readers.limits import require_at_most
-
-_TYPED_ANNOTATIONS = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
+from tokengrid.readers.pdf.annotations import flatten_typed
 
 
 def open_pages(data: bytes, first: int = 0) -> Generator[pdfium.PdfPage, None, None]:
@@ -51,12 +50,7 @@ def _open(data: bytes) -> pdfium.PdfDocument:
 def _load_page(pdf: pdfium.PdfDocument, index: int) -> pdfium.PdfPage:
     try:
         page = pdf[index]
-        if _has_typed_annotation(page):
-            # Flattening reads the page's own boxes only, and takes US Letter for inherited ones.
-            box = page.get_bbox()
-            page.set_mediabox(*box)
-            page.set_cropbox(*box)
-            raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+        if flatten_typed(page):
             page.close()
             page = pdf[index]
     except pdfium.PdfiumError:
@@ -64,13 +58,3 @@ def _load_page(pdf: pdfium.PdfDocument, index: int) -> pdfium.PdfPage:
             ErrorCode.CORRUPT_FILE, f"page {index + 1} of the PDF is damaged"
         ) from None
     return page
-
-
-def _has_typed_annotation(page: pdfium.PdfPage) -> bool:
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, index)
-        subtype = raw.FPDFAnnot_GetSubtype(annotation)
-        raw.FPDFPage_CloseAnnot(annotation)
-        if subtype in _TYPED_ANNOTATIONS:
-            return True
-    return False

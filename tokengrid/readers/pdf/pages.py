@@ -1,38 +1,56 @@
 """Each page of a PDF is read from its text layer where that will do, and by OCR where not."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pypdfium2 as pdfium
-from pypdfium2 import raw
+from msgspec.structs import replace
 
+from tokengrid.boxes import Box
 from tokengrid.document import Page
 from tokengrid.readers.frame import Frame
 from tokengrid.readers.ocr import PAGE_SIDE, Ocr
-from tokengrid.readers.pdf.garbage import is_garbage, looks_misread
+from tokengrid.readers.pdf.annotations import covering_boxes
+from tokengrid.readers.pdf.garbage import is_garbage
+from tokengrid.readers.pdf.geometry import view_matrix
 from tokengrid.readers.pdf.glyphs import read_glyphs
+from tokengrid.readers.pdf.objects import read_objects, set_present
 from tokengrid.readers.pdf.opening import open_pages
+from tokengrid.readers.pdf.recovery import has_lost_words, recover
+from tokengrid.readers.pdf.scans import is_scan
+from tokengrid.readers.pdf.suspects import has_layered_forms
+from tokengrid.readers.pdf.visibility import hide_unseen
 from tokengrid.readers.pdf.words import group_words
 from tokengrid.readers.picture import Grey, is_blank
 from tokengrid.readers.upright import NO_WORDS, PlacedWords, stand_upright
 
-# A scan can carry this many words of real text: a page number, a stamp, the scanner's name.
-_STAMP_WORDS = 25
+_SCAN_WITHOUT_OCR = "scan_without_ocr"
+_UNREADABLE_TEXT = "unreadable_text"
+
+
+@dataclass(frozen=True)
+class _Layer:
+    """A page's text layer. `flaw` says why it will not do, and `doubt` is its review reason."""
+
+    words: PlacedWords
+    flaw: str | None = None
+    doubt: str = _SCAN_WITHOUT_OCR
+    pictures: tuple[Box, ...] = ()
 
 
 def read_pdf(data: bytes, ocr: Ocr) -> Iterator[tuple[Page, Frame]]:
     """Yield each upright page with its frame."""
+    layered_forms = cache(lambda: has_layered_forms(data))
     has_words = has_ink = False
     for number, page in enumerate(open_pages(data), start=1):
-        words, need = _text_layer(page, ocr)
-        if need and ocr.mode == "never":
-            has_ink = has_ink or not is_blank(grey_picture(page))
-        elif need and not is_blank(picture := grey_picture(page)):
-            ocr.require(f"page {number} {need}")
-            words = ocr.read(picture, *page.get_size())
-        has_words = has_words or bool(words.texts)
-        yield stand_upright(words, *page.get_size())
+        layer = _text_layer(page, ocr, layered_forms)
+        words, doubt = _words(page, number, layer, ocr)
+        has_words, has_ink = has_words or bool(words.texts), has_ink or bool(doubt)
+        upright, frame = stand_upright(words, *page.get_size())
+        reasons = (*frame.review_reasons, doubt) if doubt else frame.review_reasons
+        yield upright, replace(frame, pictures=layer.pictures, review_reasons=reasons)
     if has_ink and not has_words:
         ocr.require("the PDF has no text layer")
 
@@ -44,34 +62,49 @@ def render(page: pdfium.PdfPage, side: int, grayscale: bool = False) -> pdfium.P
     return page.render(scale=scale, grayscale=grayscale)
 
 
-def _text_layer(page: pdfium.PdfPage, ocr: Ocr) -> tuple[PlacedWords, str | None]:
-    """The words of the text layer, and the reason, if there is one, to read the page by OCR."""
-    if ocr.mode == "always":
-        return NO_WORDS, "is to be read by OCR"
-    glyphs = read_glyphs(page)
-    words = group_words(glyphs)
-    if glyphs is None or not words.texts:
-        return words, "has no text layer" if raw.FPDFPage_CountObjects(page) else None
-    if is_garbage(words.texts, glyphs.unmapped_share):
-        return words, "has a garbled text layer"
-    if len(words.texts) <= _STAMP_WORDS and _is_mostly_image(page):
-        return words, "is a scan"
-    if looks_misread(words.texts) and ocr.available and _is_mostly_image(page):
-        return words, "is a scan with poor OCR text"
-    return words, None
-
-
-def _is_mostly_image(page: pdfium.PdfPage) -> bool:
-    area = 0.0
-    for image in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]):
-        matrix, holder = image.get_matrix(), image.container
-        while holder is not None:
-            matrix, holder = matrix.multiply(holder.get_matrix()), holder.container
-        area += abs(matrix.a * matrix.d - matrix.b * matrix.c)
-    return bool(area > 0.5 * math.prod(page.get_size()))
-
-
 def grey_picture(page: pdfium.PdfPage) -> Grey:
     """The page as OCR reads it."""
     bitmap = render(page, PAGE_SIDE, grayscale=True)
     return np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width)
+
+
+def _words(
+    page: pdfium.PdfPage, number: int, layer: _Layer, ocr: Ocr
+) -> tuple[PlacedWords, str | None]:
+    """The best words to be had, and a review reason if they may not be what the page shows."""
+    if layer.flaw is None:
+        words = layer.words
+        if has_lost_words(words) and ocr.available:
+            ocr.require(f"page {number} has a font with no Unicode map")
+            words = recover(words, ocr.read(grey_picture(page), *page.get_size()))
+        return words, _UNREADABLE_TEXT if has_lost_words(words) else None
+    if is_blank(picture := grey_picture(page)):
+        return NO_WORDS, None
+    is_usable = bool(layer.words.texts) and layer.doubt == _SCAN_WITHOUT_OCR
+    if ocr.mode == "never" or (is_usable and not ocr.available):
+        return layer.words, layer.doubt
+    ocr.require(f"page {number} {layer.flaw}")
+    return ocr.read(picture, *page.get_size()), None
+
+
+def _text_layer(page: pdfium.PdfPage, ocr: Ocr, layered_forms: Callable[[], bool]) -> _Layer:
+    if ocr.mode == "always":
+        return _Layer(NO_WORDS, "is to be read by OCR")
+    view = view_matrix(page)
+    objects = read_objects(page, view)
+    if not len(objects.handles):
+        return _Layer(NO_WORDS)
+    hidden, ink = hide_unseen(page, objects, covering_boxes(page, view), layered_forms)
+    glyphs = read_glyphs(page, view)
+    if glyphs and ink:
+        glyphs = glyphs.select(ink.shows(glyphs))
+    words, pictures = group_words(glyphs), objects.pictures()
+    if glyphs is None or not words.texts or is_scan(page, objects, pictures, words, len(hidden)):
+        if len(hidden) and not ocr.available:
+            set_present(hidden, True)
+            words = group_words(read_glyphs(page, view))
+        return _Layer(words, "is a scan" if words.texts else "has no text layer")
+    if is_garbage(words.texts, glyphs.unmapped_share):
+        return _Layer(words, "has a garbled text layer", _UNREADABLE_TEXT)
+    boxes = tuple((x0, y0, x1, y1) for x0, y0, x1, y1 in pictures.round(2).tolist())
+    return _Layer(words, pictures=boxes)

@@ -9,6 +9,7 @@ import numpy as np
 
 from tokengrid.arrays import Flags, Floats, Ints
 from tokengrid.readers.pdf.glyphs import Glyphs
+from tokengrid.readers.pdf.raised import with_raised_digits_read
 from tokengrid.readers.upright import DESCENT, NO_WORDS, PlacedWords
 
 _MAX_LETTER_GAP = 1.0
@@ -21,8 +22,10 @@ _OVERPRINT = 0.1
 _ACCENT_REACH = 200
 
 _SOFT_HYPHEN = 0xAD
-_ACCENTS = {mark: unicodedata.normalize("NFKD", mark)[-1] for mark in "¨´¸˘˙˚˛˜˝"}
-_ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "ˇ": "\u030c"}
+_ACCENTS = {mark: unicodedata.normalize("NFKD", mark)[-1] for mark in "¨¯´¸˘˙˚˛˜˝"}
+_ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "ˇ": "\u030c", "~": "\u0303", "^": "\u0302"}
+_ACCENTS |= {chr(code): chr(code) for code in range(0x300, 0x329)}
+_ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
@@ -30,12 +33,14 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 def group_words(glyphs: Glyphs | None) -> PlacedWords:
     """Split at spaces and gaps, join letter-spaced text and drop what is printed twice."""
-    if glyphs is None:
+    if glyphs is None or not len(glyphs.codes):
         return NO_WORDS
-    glyphs = _with_accents_on_letters(_without_doubled_letters(glyphs))
-    starts = np.flatnonzero(_word_starts(glyphs))
-    owner = np.repeat(starts, np.diff(starts, append=len(glyphs.codes)))
-    along, _ = _offsets(glyphs.origins - glyphs.origins[owner], glyphs.directions[owner])
+    glyphs = with_raised_digits_read(_with_accents_on_letters(_without_doubled_letters(glyphs)))
+    is_start = _word_starts(glyphs)
+    starts = np.flatnonzero(is_start)
+    owner = starts[np.cumsum(is_start) - 1]
+    steps = glyphs.origins - glyphs.origins.take(owner, axis=0)
+    along, _ = _offsets(steps, glyphs.directions.take(owner, axis=0))
     near = np.minimum.reduceat(along, starts)
     far = np.maximum.reduceat(along + glyphs.advances, starts)
     ems = np.maximum.reduceat(glyphs.ems, starts)
@@ -49,8 +54,7 @@ def group_words(glyphs: Glyphs | None) -> PlacedWords:
     letters = _letters(glyphs)
     texts = [letters[start:end] for start, end in pairwise([*starts.tolist(), None])]
     texts = [text if text.isascii() and text.isprintable() else _clean(text) for text in texts]
-    kept = _single_printings(texts, centres, ems)
-    return PlacedWords([texts[index] for index in kept], centres[kept], sizes[kept], angles[kept])
+    return PlacedWords(texts, centres, sizes, angles).take(_single_printings(texts, centres, ems))
 
 
 def _offsets(steps: Floats, directions: Floats) -> tuple[Floats, Floats]:
@@ -61,37 +65,42 @@ def _offsets(steps: Floats, directions: Floats) -> tuple[Floats, Floats]:
 
 def _without_doubled_letters(glyphs: Glyphs) -> Glyphs:
     """Fake bold repeats a letter a hair further on. The letters of a ligature share one origin."""
-    shifts = np.hypot(*np.diff(glyphs.origins, axis=0).T) / glyphs.ems[1:]
-    doubled = (glyphs.codes[1:] == glyphs.codes[:-1]) & (shifts > 0) & (shifts < _OVERPRINT)
-    return glyphs.select(np.append(True, ~doubled)) if doubled.any() else glyphs
+    repeats = np.flatnonzero(glyphs.codes[1:] == glyphs.codes[:-1]) + 1
+    steps = glyphs.origins[repeats] - glyphs.origins[repeats - 1]
+    shifts = np.hypot(*steps.T) / glyphs.ems[repeats]
+    keep = np.ones(len(glyphs.codes), bool)
+    keep[repeats] = (shifts == 0) | (shifts >= _OVERPRINT)
+    return glyphs.select(keep)
 
 
 def _with_accents_on_letters(glyphs: Glyphs) -> Glyphs:
     """TeX and its like print "é" as two glyphs in one place."""
-    keep = ~np.isin(glyphs.codes, [ord(mark) for mark in _ACCENTS])
-    if keep.all():
+    accents = [found.start() for found in _ACCENT.finditer(glyphs.letters)]
+    if not accents:
         return glyphs
-    codes = glyphs.codes.copy()
+    codes, keep = glyphs.codes.copy(), np.ones(len(glyphs.codes), bool)
     middles = glyphs.origins + glyphs.directions * glyphs.advances[:, None] / 2
-    for accent in np.flatnonzero(~keep):
+    for accent in accents:
         near = np.arange(max(accent - _ACCENT_REACH, 0), min(accent + _ACCENT_REACH, len(codes)))
         along, across = _offsets(middles[near] - middles[accent], glyphs.directions[near])
-        under = (np.abs(along) < 0.15 * glyphs.ems[near]) & (
-            np.abs(across) < 0.4 * glyphs.ems[near]
-        )
-        keep[accent] = True
+        # An accent of no width stands at the end of its letter, and is drawn backwards.
+        if glyphs.advances[accent] < 0.05 * glyphs.ems[accent]:
+            along += glyphs.advances[near] / 2
+        ems = glyphs.ems[near]
+        under = (np.abs(along) < 0.15 * ems) & (np.abs(across) < 0.4 * ems)
         for letter in near[under]:
             pair = chr(codes[letter]).replace("ı", "i") + _ACCENTS[chr(glyphs.codes[accent])]
             if pair[0].isalpha() and len(accented := unicodedata.normalize("NFC", pair)) == 1:
                 codes[letter], keep[accent] = ord(accented), False
+                break
     return replace(glyphs, codes=codes).select(keep)
 
 
 def _word_starts(glyphs: Glyphs) -> Flags:
     ems = np.maximum(glyphs.ems[1:], glyphs.ems[:-1])
-    along, across = _offsets(np.diff(glyphs.origins, axis=0), glyphs.directions[:-1])
+    along, across = _offsets(glyphs.origins[1:] - glyphs.origins[:-1], glyphs.directions[:-1])
     gaps = (along - glyphs.advances[:-1]) / ems
-    parallel = (glyphs.directions[1:] * glyphs.directions[:-1]).sum(axis=1) > 0.99
+    parallel = _offsets(glyphs.directions[1:], glyphs.directions[:-1])[0] > 0.99
     apart = ~parallel | (np.abs(across) > 0.45 * ems) | (along < -0.5 * ems)
     apart |= gaps > _MAX_LETTER_GAP
     typed, inferred = glyphs.after_typed_space[1:], glyphs.after_any_space[1:]
@@ -99,7 +108,7 @@ def _word_starts(glyphs: Glyphs) -> Flags:
 
     tracking, spelt_out = _tracking(gaps, typed, apart)
     spaced = (typed & ~spelt_out) | (gaps > 1.2 * tracking + _SPACED_WORD_GAP)
-    return np.append(True, apart | np.where(tracking > _MIN_TRACKING, spaced, plain))
+    return np.concatenate([[True], apart | np.where(tracking > _MIN_TRACKING, spaced, plain)])
 
 
 def _tracking(gaps: Floats, typed: Flags, apart: Flags) -> tuple[Floats, Flags]:
@@ -108,8 +117,9 @@ def _tracking(gaps: Floats, typed: Flags, apart: Flags) -> tuple[Floats, Flags]:
         return np.zeros_like(gaps), typed
     phrase = np.cumsum(apart)
     counts = np.bincount(phrase, ~apart).astype(int)
-    inner = np.flatnonzero(~apart)
-    ranked = gaps[inner[np.lexsort((gaps[inner], phrase[inner]))]]
+    # One sort ranks the gaps within all phrases, as these offsets keep the phrases apart.
+    offsets = phrase[~apart] * (4 * _MAX_LETTER_GAP)
+    ranked = np.sort(gaps[~apart].clip(-_MAX_LETTER_GAP) + offsets) - offsets
     lower_quartile = np.cumsum(counts) - counts + (counts - 1) // 4
     spelt_out = np.bincount(phrase, typed & ~apart) == counts
     # "2 x 5 m" has a space after every character too, so short phrases do not count.
@@ -119,10 +129,12 @@ def _tracking(gaps: Floats, typed: Flags, apart: Flags) -> tuple[Floats, Flags]:
 
 def _letters(glyphs: Glyphs) -> str:
     """One character for each glyph."""
+    if chr(_SOFT_HYPHEN) not in glyphs.letters:
+        return glyphs.letters
     codes = glyphs.codes.copy()
     # Some fonts give the hyphen that they print the soft hyphen's code.
     codes[(codes == _SOFT_HYPHEN) & (glyphs.advances > 0.1 * glyphs.ems)] = ord("-")
-    return codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    return replace(glyphs, codes=codes).letters
 
 
 def _clean(text: str) -> str:
@@ -133,14 +145,16 @@ def _clean(text: str) -> str:
 
 def _single_printings(texts: list[str], centres: Floats, ems: Floats) -> Ints:
     """The words that are not empty, and not a shadow or an overprint of another."""
-    _, spelling = np.unique([hash(text) for text in texts], return_inverse=True)
-    keep = np.array([bool(text) for text in texts])
+    spelling = np.fromiter(map(hash, texts), np.int64, len(texts))
+    keep = spelling != hash("")
+    x, y = centres.T
     # Two printings lie side by side in this order unless a band's edge parts them, and the edges
     # of the second set of bands lie elsewhere.
     for shift in (0, 0.5):
-        bands = np.floor(centres[:, 1] / (0.8 * ems) + shift)
-        order = np.lexsort((centres[:, 0], bands, spelling))
+        bands = np.floor(y / (0.8 * ems) + shift)
+        order = np.lexsort((x, bands, spelling))
         order = order[keep[order]]
-        close = np.hypot(*np.diff(centres[order], axis=0).T) < 2 * _OVERPRINT * ems[order[1:]]
-        keep[order[1:][close & (np.diff(spelling[order]) == 0)]] = False
+        first, second = order[:-1], order[1:]
+        close = np.hypot(x[second] - x[first], y[second] - y[first]) < 2 * _OVERPRINT * ems[second]
+        keep[second[close & (spelling[second] == spelling[first])]] = False
     return np.flatnonzero(keep)
