@@ -2,22 +2,23 @@
 
 import re
 from itertools import accumulate
+from typing import Final
 
+from tokengrid.decoding import weights
+from tokengrid.decoding.blocks import wrapped
 from tokengrid.decoding.spans import Candidate, Span, Words
 from tokengrid.schema import Kind
-from tokengrid.values import Conventions, check_digits, find_ibans, read_value
+from tokengrid.values import Conventions, check_digits, find_ibans, read_value, starts_iban
 
-_THOUSANDS = re.compile(r"[-−+(]?[^\w\s]?\d{1,3}")
-_GROUP = re.compile(r"\d{3}(?:[.,]\d+)?\D{0,4}")
-_SIGNS = {"-", "−", "–"}
-_IBAN_WORDS = 9
-# What a value of a kind looks like, and the share of its score that one keeps if it does not.
-_SHAPES: dict[Kind, tuple[re.Pattern[str], float]] = {
-    "iban": (re.compile(r"[A-Z]{2}\d\d[A-Z\d]{11,30}"), 0.2),
-    "tax_id": (re.compile(r"(?=.*\d{3}).{7,20}"), 0.3),
-    "identifier": (re.compile(r"\D*\d.*", re.DOTALL), 0.45),
-    "address": (re.compile(r"\S{1,40}( \S{1,40})+"), 0.2),
-}
+_THOUSANDS: Final = re.compile(r"[-−+(]?[^\w\s]?\d{1,3}")
+_GROUP: Final = re.compile(r"\d{3}(?:[.,]\d+)?\D{0,4}")
+_SIGNS: Final = frozenset(("-", "−", "–"))
+_CREDIT_MARKS: Final = frozenset(("CR", "Cr", "cr", "CR.", "Cr.", "cr."))
+_IBAN: Final = re.compile(r"[A-Z]{2}\d\d[A-Z\d]{11,30}")
+_YEAR: Final = re.compile(r"(?<![\d,])\d{4}(?![.,]?\d)")
+_TAX_ID: Final = re.compile(r"(?=.*\d{3}).{7,20}")
+_IDENTIFIER: Final = re.compile(r"\D*\d.*", re.DOTALL)
+_ADDRESS: Final = re.compile(r"\S{1,40}( \S{1,40})+")
 
 
 def read_span(words: Words, span: Span, kind: Kind, conventions: Conventions) -> Candidate:
@@ -33,13 +34,42 @@ def read_span(words: Words, span: Span, kind: Kind, conventions: Conventions) ->
         for other in _other_readings(words, span, kind):
             other_text = words.text(other.indices)
             if value := read_value(kind, other_text, conventions):
-                return Candidate(other, other_text, value, score * 0.9)
-        return Candidate(span, text, None, score * 0.6)
-    if kind in _SHAPES and not _SHAPES[kind][0].fullmatch(value):
-        score *= _SHAPES[kind][1]
-    elif kind in ("iban", "tax_id") and (valid := check_digits(kind, value)) is not None:
-        score = 1 - (1 - score) * 0.5 if valid else score * 0.8
-    return Candidate(span, text, value, score)
+                number = float(value) if kind in ("amount", "percent") else None
+                return Candidate(other, other_text, value, score * weights.KEPT_IF_RECUT, number)
+        return Candidate(span, text, None, score * weights.KEPT_IF_UNREADABLE)
+    if kind == "amount" or kind == "percent":
+        return Candidate(span, text, value, score, float(value))
+    if not (_is_iban(words, span, value) if kind == "iban" else _has_shape(kind, value)):
+        return Candidate(span, text, value, score * weights.KEPT_IF_MISSHAPEN[kind])
+    valid = check_digits(kind, value)
+    if valid is False:
+        score *= weights.KEPT_IF_WRONG_CHECK_DIGITS
+    candidate = Candidate(span, text, value, score)
+    return candidate.supported(weights.CHECK_DIGITS_EVIDENCE) if valid else candidate
+
+
+def read_word(words: Words, index: int, kind: Kind, conventions: Conventions) -> Candidate:
+    """Read a word that the network did not tag."""
+    return read_span(words, Span([index], [weights.UNTAGGED_SCORE]), kind, conventions)
+
+
+def _has_shape(kind: Kind, value: str) -> bool:
+    if kind == "identifier":
+        return _IDENTIFIER.fullmatch(value) is not None
+    if kind == "address":
+        return _ADDRESS.fullmatch(value) is not None
+    return kind != "tax_id" or _TAX_ID.fullmatch(value) is not None
+
+
+def _is_iban(words: Words, span: Span, value: str) -> bool:
+    """An order number can have an IBAN's form, but has neither its country nor its caption."""
+    if not _IBAN.fullmatch(value):
+        return False
+    if starts_iban(value):
+        return True
+    first = span.indices[0]
+    before = words.texts[max(first - weights.MOST_IBAN_WORDS, 0) : first + 1]
+    return "IBAN" in " ".join(before).upper()
 
 
 def _with(span: Span, indices: list[int]) -> Span:
@@ -59,7 +89,9 @@ def _whole_number(words: Words, span: Span) -> Span:
             indices = [first - 1, *indices]
     if last + 1 < len(texts) and phrases[last + 1] == phrases[last]:
         after = texts[last + 1]
-        if after == "CR" or (_THOUSANDS.fullmatch(texts[last]) and _GROUP.fullmatch(after)):
+        if after in _CREDIT_MARKS or (
+            _THOUSANDS.fullmatch(texts[last]) and _GROUP.fullmatch(after)
+        ):
             indices = [*indices, last + 1]
     return span if indices is span.indices else _with(span, indices)
 
@@ -67,7 +99,10 @@ def _whole_number(words: Words, span: Span) -> Span:
 def _whole_iban(words: Words, span: Span) -> Span:
     """Stretch or cut the span to the IBAN that it touches."""
     first, last = span.indices[0], span.indices[-1]
-    before, after = words.beside(first, -1, _IBAN_WORDS), words.beside(last, 1, _IBAN_WORDS)
+    before, after = (
+        words.beside(first, -1, weights.MOST_IBAN_WORDS),
+        words.beside(last, 1, weights.MOST_IBAN_WORDS),
+    )
     around = [*reversed(before), *span.indices, *after]
     ends = list(accumulate(len(words.texts[index]) + 1 for index in around))
     for match in find_ibans(" ".join(words.texts[index] for index in around)):
@@ -83,14 +118,24 @@ def _whole_iban(words: Words, span: Span) -> Span:
 
 def _other_readings(words: Words, span: Span, kind: Kind) -> list[Span]:
     """What to try where a span does not read: more words for a date, fewer for a number."""
-    if kind == "date":
-        before, after = words.beside(span.indices[0], -1, 4), words.beside(span.indices[-1], 1, 4)
-        return [
-            _with(span, [*reversed(before[:left]), *span.indices, *after[: extra - left]])
-            for extra in range(1, 5)
+    if kind == "date" or kind == "period":
+        most = weights.MOST_DATE_WORDS
+        before = words.beside(span.indices[0], -1, most)
+        after = words.beside(span.indices[-1], 1, most)
+        along = [
+            [*reversed(before[:left]), *span.indices, *after[: extra - left]]
+            for extra in range(1, most + 1)
             for left in range(max(0, extra - len(after)), min(extra, len(before)) + 1)
         ]
+        below, above = wrapped(words, span, 1), wrapped(words, span, -1)
+        across = [[*span.indices, *after, *below[: count + 1]] for count in range(len(below))]
+        across += [[*above, *span.indices]] if above else []
+        # Without a whole year, nearly any figure on the next line would complete a date.
+        along += [indices for indices in across if _YEAR.search(words.text(indices))]
+        return [_with(span, indices) for indices in along]
     if kind in ("amount", "percent") and len(span.indices) > 1:
         ranked = sorted(zip(span.probabilities, span.indices, strict=True), reverse=True)
-        return [Span([index], [probability]) for probability, index in ranked[:3]]
+        return [
+            Span([index], [probability]) for probability, index in ranked[: weights.MOST_CONSIDERED]
+        ]
     return []

@@ -1,73 +1,134 @@
-"""Checks that a document's values agree with each other."""
+"""Checks that a result's values agree with each other. They need no words and no model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from typing import Final, final
 
-from tokengrid.decoding.spans import Candidate, Words
-from tokengrid.decoding.totals import adjustments, balances, close
-from tokengrid.result import Check
+from msgspec import Struct
 
-Numbers = Mapping[str, float]
+from tokengrid.decoding import weights
+from tokengrid.decoding.arithmetic import EXTRAS, Figures, Sums, TableSum, tax_gap
+from tokengrid.decoding.legend import Legend, Tag
+from tokengrid.result import Field, Result
+from tokengrid.schema import Role
 
-FIGURES = ("quantity", "unit_price", "amount")
-
-_SURE = 0.8
-_PRICE_UNITS = (1, 10, 100, 1000)  # a price may be per hundred, or in cents
-
-
-def as_check(name: str, passed: bool | None) -> Check:
-    """None means that the values needed are absent."""
-    return Check(name, "skipped" if passed is None else "passed" if passed else "failed")
+ITEMS_SUM: Final = "items_sum"
+TOTALS: Final = "totals"
+QUANTITY_TIMES_PRICE: Final = "quantity_times_price"
+TAXES: Final = "taxes"
+DATES: Final = "dates"
+SINGLE_INVOICE: Final = "single_invoice"  # needs the pages, so only the decoder can run it
 
 
-def rows_add_up(rows: Sequence[Numbers], header: Numbers) -> bool | None:
-    """The rows' amounts give the subtotal, or the total where they are printed gross."""
-    amounts = [row["amount"] for row in rows if "amount" in row]
-    targets = [header[name] for name in ("subtotal", "total") if name in header]
-    if not amounts or not targets:
+class Finding(Struct, frozen=True):
+    """One way in which a check failed.
+
+    `fields` names header fields. `rows` count from 0, in `line_items`, or in `taxes` for the
+    check of that name. `difference` is the printed amount less the one that the others give.
+    """
+
+    check: str
+    fields: tuple[str, ...] = ()
+    rows: tuple[int, ...] = ()
+    difference: str | None = None
+
+
+Verdict = list[Finding] | None  # None where the values that a check needs are absent
+
+
+@final
+class Checker:
+    """Runs the checks for one schema."""
+
+    def __init__(self, legend: Legend) -> None:
+        self._names: Final = {key: tag.name for key, tag in legend.fields.items()}
+        self._sums: Final = [tag for tag in legend.fields.values() if tag.is_number]
+        self._figures: Final = [tag for tag in legend.columns.values() if tag.is_number]
+        price = legend.columns.get(Role.ITEM_UNIT_PRICE)
+        self._price: Final = price.name if price else ""
+
+    def run(self, result: Result) -> dict[str, Verdict]:
+        """The verdict of each check, by name."""
+        sums = Sums(_numbers(result.fields, self._sums), self._value(result, Role.CURRENCY))
+        table = TableSum([self._row(row) for row in result.line_items])
+        return {
+            ITEMS_SUM: self._items_sum(result, sums, table),
+            TOTALS: self._totals(result, sums, table),
+            QUANTITY_TIMES_PRICE: _products(table),
+            TAXES: self._taxes(result, sums),
+            DATES: self._dates(result),
+        }
+
+    def _row(self, row: Mapping[str, Field]) -> Figures:
+        price = row.get(self._price)
+        return Figures(_numbers(row, self._figures), price.adjustment if price else None)
+
+    def _items_sum(self, result: Result, sums: Sums, table: TableSum) -> Verdict:
+        gap = sums.rows_gap(table)
+        if not gap:
+            return None if gap is None else []
+        roles = (Role.TAX, Role.TOTAL) if sums.subtotal is None else (Role.SUBTOTAL,)
+        rows = tuple(at for at, row in enumerate(table.rows) if row.amount is not None)
+        return [Finding(ITEMS_SUM, self._present(result, *roles), rows, _money(gap))]
+
+    def _totals(self, result: Result, sums: Sums, table: TableSum) -> Verdict:
+        gap = sums.gap()
+        if gap:
+            roles = (Role.SUBTOTAL, *EXTRAS, Role.TAX, Role.WITHHOLDING_TAX, Role.TOTAL)
+            return [Finding(TOTALS, self._present(result, *roles), (), _money(gap))]
+        idle = [
+            Finding(TOTALS, self._present(result, role, Role.TOTAL), (), _money(-sums.extras[role]))
+            for role in sums.idle_extras(table)
+        ]
+        return None if gap is None and not idle else idle
+
+    def _taxes(self, result: Result, sums: Sums) -> Verdict:
+        gaps: list[tuple[tuple[str, ...], tuple[int, ...], float]] = []
+        amounts: list[float] = []
+        for at, tax in enumerate(result.taxes):
+            rate, base, amount = (_number(tax.get(part)) for part in ("rate", "base", "amount"))
+            if amount is not None:
+                amounts.append(amount)
+                if rate is not None and base is not None:
+                    gaps.append(((), (at,), tax_gap(rate, base, amount, len(result.line_items))))
+        if sums.tax is not None and len(amounts) == len(result.taxes) > 0:
+            gap = abs(sums.tax) - abs(sum(amounts))
+            if abs(gap) > weights.CENT * len(amounts):
+                gaps.append((self._present(result, Role.TAX), tuple(range(len(amounts))), gap))
+        if not gaps:
+            return None
+        return [Finding(TAXES, fields, rows, _money(gap)) for fields, rows, gap in gaps if gap]
+
+    def _dates(self, result: Result) -> Verdict:
+        issued, due = self._value(result, Role.INVOICE_DATE), self._value(result, Role.DUE_DATE)
+        if not issued or not due:
+            return None
+        if due >= issued:
+            return []
+        return [Finding(DATES, self._present(result, Role.INVOICE_DATE, Role.DUE_DATE))]
+
+    def _value(self, result: Result, role: Role) -> str | None:
+        field = result.fields.get(self._names.get(role, ""))
+        return field.value if field else None
+
+    def _present(self, result: Result, *roles: str) -> tuple[str, ...]:
+        names = (self._names.get(role, "") for role in roles)
+        return tuple(name for name in names if name in result.fields)
+
+
+def _products(table: TableSum) -> Verdict:
+    gaps = [row.gap() for row in table.rows]
+    if gaps.count(None) == len(gaps):
         return None
-    if "total" in header:
-        targets.append(abs(header["total"]) - abs(header.get("tax", 0.0)))
-    rows_sum = abs(sum(amounts))
-    return any(
-        close(rows_sum + adjustment, target, len(amounts))
-        for adjustment in adjustments(header)
-        for target in targets
-    )
+    return [Finding(QUANTITY_TIMES_PRICE, (), (at,), _money(g)) for at, g in enumerate(gaps) if g]
 
 
-def totals_add_up(header: Numbers) -> bool | None:
-    """Subtotal, tax and the extras give the total."""
-    if "subtotal" not in header or "total" not in header:
-        return None
-    return balances(
-        header["subtotal"], header.get("tax", 0.0), header["total"], adjustments(header)
-    )
+def _numbers(fields: Mapping[str, Field], tags: list[Tag]) -> dict[str, float]:
+    return {t.key: float(f.value) for t in tags if (f := fields.get(t.name)) and f.value}
 
 
-def row_multiplies(row: Numbers, beside: Sequence[float] = ()) -> bool | None:
-    """Quantity times price gives the amount, perhaps with the row's tax or with a number
-    printed `beside` them: a discount in percent, or a sum that is taken off or added."""
-    if not row.keys() >= set(FIGURES):
-        return None
-    quantity, amount = abs(row["quantity"]), abs(row["amount"])
-    product = quantity * abs(row["unit_price"])
-    with_tax = 1 + abs(row.get("tax_rate", 0.0)) / 100
-    expected = [product / unit for unit in _PRICE_UNITS] + [product * with_tax, product / with_tax]
-    for number in map(abs, beside):
-        expected += (product * (1 - number / 100), product - number, product + number)
-        expected += (product - quantity * number, product * number)  # a unit's rebate; days, weight
-    tolerance = 0.011 + min(0.005 * quantity, 0.01 * amount)
-    return any(abs(value - amount) <= tolerance for value in expected)
+def _number(field: Field | None) -> float | None:
+    return float(field.value) if field and field.value else None
 
 
-def rows_multiply(verdicts: Sequence[bool | None]) -> bool | None:
-    """Every row that can be multiplied out is right."""
-    return None if all(verdict is None for verdict in verdicts) else False not in verdicts
-
-
-def one_invoice(words: Words, numbers: Sequence[Candidate]) -> bool | None:
-    """No other page carries a different invoice number."""
-    sure = [number for number in numbers if number.value and number.score > _SURE]
-    if not numbers:
-        return None
-    return len({words.pages[number.span.indices[0]] for number in sure}) < 2
+def _money(amount: float) -> str:
+    return f"{amount:.2f}"

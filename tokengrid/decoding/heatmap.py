@@ -5,25 +5,22 @@ from itertools import pairwise
 import numpy as np
 
 from tokengrid.arrays import Floats
-
-_LEAST_PEAK = 0.3
-_FLOOR = 0.05
-_DEEP_VALLEY = 0.55  # as a share of the lower of its two peaks; a shallower dip is noise
+from tokengrid.decoding import weights
 
 
 def find_rows(heatmap: Floats) -> list[tuple[int, int]]:
     """The cells `[top, bottom)` of each line item in one tile's heatmap, from the top."""
     padded = np.concatenate(([0], heatmap, [0]))
-    is_peak = (heatmap >= _LEAST_PEAK) & (heatmap > padded[:-2]) & (heatmap >= padded[2:])
-    peaks = np.flatnonzero(is_peak).tolist()
+    is_peak = (heatmap >= weights.LEAST_PEAK) & (heatmap > padded[:-2]) & (heatmap >= padded[2:])
+    peaks: list[int] = np.flatnonzero(is_peak).tolist()
     if not peaks:
         return []
-    heat = heatmap.tolist()
-    rows = []
+    heat: list[float] = heatmap.tolist()
+    rows: list[tuple[int, int]] = []
     top, height = _descend(heat, peaks[0], 0), heat[peaks[0]]
     for above, below in pairwise(peaks):
         valley = min(range(above, below), key=heat.__getitem__)
-        if heat[valley] > _DEEP_VALLEY * min(height, heat[below]):
+        if heat[valley] > weights.DEEP_VALLEY * min(height, heat[below]):
             height = max(height, heat[below])
             continue
         border = valley + (heat[valley + 1] < heat[valley - 1])
@@ -35,6 +32,6 @@ def find_rows(heatmap: Floats) -> list[tuple[int, int]]:
 def _descend(heat: list[float], peak: int, limit: int) -> int:
     """The last cell above the floor on the way from a peak to `limit`."""
     step = 1 if limit > peak else -1
-    while peak != limit and heat[peak + step] > _FLOOR:
+    while peak != limit and heat[peak + step] > weights.HEAT_FLOOR:
         peak += step
     return peak

@@ -1,39 +1,140 @@
-"""Decides whether a person should look at a result before it is booked."""
+"""Decides, from a result's values alone, whether a person should look before it is booked."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
+from functools import cache
+from typing import Final, final
 
-from tokengrid.result import Check, DocumentType, Field
-from tokengrid.values import Conventions, is_ambiguous_date
+from msgspec.structs import replace
 
-KEY_FIELDS = ("invoice_number", "invoice_date", "vendor_name", "total")
-LEAST_CONFIDENCE = 0.8
-# A name's confidence also falls with doubt about its edges, which changes no booking.
-LEAST_FOR_NAME = 0.6
+from tokengrid.decoding import weights
+from tokengrid.decoding.checks import Checker, Finding, Verdict
+from tokengrid.decoding.legend import Legend, Tag
+from tokengrid.result import Check, Field, Result
+from tokengrid.schema import FULL_SCHEMA, Role, Schema
+from tokengrid.values import check_digits
+
+REQUIRED: Final = (Role.INVOICE_NUMBER, Role.INVOICE_DATE, Role.VENDOR_NAME, Role.TOTAL)
+# These are booked too, but an invoice may lack them. A doubtful currency is `ambiguous`.
+OPTIONAL: Final = (Role.VENDOR_TAX_ID, Role.IBAN, Role.SUBTOTAL, Role.TAX)
+
+_BOOKABLE: Final = ("invoice", "credit_note")
+# The reasons that follow from the values. Any other came from the page or its reader.
+_OWN: Final = (
+    "not_an_invoice",
+    "check_failed",
+    "missing",
+    "unreadable",
+    "low_confidence",
+    "invalid",
+)
 
 
-def review_reasons(
-    expected: Collection[str],
-    document_type: DocumentType,
-    fields: Mapping[str, Field],
-    checks: Sequence[Check],
-    conventions: Conventions,
-) -> list[str]:
-    """Why a result needs review. `expected` names the schema's fields.
+def recheck(result: Result) -> Result:
+    """The result with its checks and its review decision brought up to date with its values.
 
-    In a schema with none of the key fields, every field is one.
+    A field with confidence 1, as from a person or from XML, is beyond doubt. What only the page
+    could show, such as a reader's reasons, stays as it is.
     """
-    reasons = ["not_an_invoice"] if document_type == "other" else []
-    reasons += [f"check_failed:{check.name}" for check in checks if check.status == "failed"]
-    for name in [name for name in KEY_FIELDS if name in expected] or expected:
-        field = fields.get(name)
-        if field is None or field.value is None:
-            reasons.append(f"missing:{name}")
-        elif field.confidence < (LEAST_FOR_NAME if name == "vendor_name" else LEAST_CONFIDENCE):
-            reasons.append(f"low_confidence:{name}")
-    date = fields.get("invoice_date")
-    guessed = not conventions.date_order_known
-    if date and guessed and (conventions.date_order == "YMD" or is_ambiguous_date(date.text)):
-        reasons.append("ambiguous:invoice_date")
-    if "currency" in fields and not conventions.currency_known:
-        reasons.append("ambiguous:currency")
-    return reasons
+    return _reviewer(result).review(result)
+
+
+def findings(result: Result) -> list[Finding]:
+    """Which fields and rows each failed check involves, and by what difference."""
+    verdicts = _reviewer(result).checker.run(result)
+    found = [finding for verdict in verdicts.values() for finding in verdict or ()]
+    kept = [c for c in result.checks if c.name not in verdicts and c.status == "failed"]
+    return found + [Finding(check.name) for check in kept]
+
+
+@final
+class Reviewer:
+    """Reviews the results of one schema."""
+
+    def __init__(self, schema: Schema) -> None:
+        legend = Legend(schema)
+        self.checker: Final = Checker(legend)
+        fields = legend.fields
+        required = _required(legend)
+        self.required: Final = required
+        self._booked: Final = [
+            (
+                fields[key].name,
+                key in required,
+                weights.LEAST_CONFIDENCES.get(key, weights.LEAST_CONFIDENCE),
+            )
+            for key in (*required, *(r for r in OPTIONAL if r in fields and r not in required))
+        ]
+        self._with_check_digits: Final = [
+            t for t in fields.values() if t.kind in ("iban", "tax_id")
+        ]
+        self._total: Final = fields[Role.TOTAL].name if Role.TOTAL in fields else ""
+
+    def review(self, result: Result) -> Result:
+        """See `recheck`."""
+        verdicts = self.checker.run(result)
+        checks = [_check(name, verdict) for name, verdict in verdicts.items()]
+        checks += [check for check in result.checks if check.name not in verdicts]
+        reasons = [] if result.document_type in _BOOKABLE else ["not_an_invoice"]
+        reasons += [f"check_failed:{check.name}" for check in checks if check.status == "failed"]
+        reasons += self._doubts(result.fields)
+        reasons += [why for why in result.review_reasons if self._still_holds(why, result.fields)]
+        return replace(result, checks=checks, needs_review=bool(reasons), review_reasons=reasons)
+
+    def _doubts(self, fields: Mapping[str, Field]) -> list[str]:
+        invalid = [tag.name for tag in self._with_check_digits if _is_invalid(tag, fields)]
+        reasons: list[str] = []
+        for name, is_required, least in self._booked:
+            field = fields.get(name)
+            if field is not None and field.value is not None:
+                if field.confidence < least and name not in invalid:
+                    reasons.append(f"low_confidence:{name}")
+            elif is_required:
+                reasons.append(f"missing:{name}")
+            elif field is not None:
+                reasons.append(f"unreadable:{name}")
+        return reasons + [f"invalid:{name}" for name in invalid]
+
+    def _still_holds(self, reason: str, fields: Mapping[str, Field]) -> bool:
+        kind, _, name = reason.partition(":")
+        if kind in ("ambiguous", "previous_balance"):
+            field = fields.get(name or self._total)
+            return field is not None and field.confidence < 1 and field.origin != "embedded"
+        return kind not in _OWN
+
+
+def _required(legend: Legend) -> list[str]:
+    """The keys of the fields without which nothing is booked.
+
+    Where a required role has no field, each field of its kind that has no role may be meant for
+    it. In a schema that has neither, every field is required.
+    """
+    open_kinds = {FULL_SCHEMA.fields[role] for role in REQUIRED if role not in legend.fields}
+    required: list[str] = [role for role in REQUIRED if role in legend.fields]
+    required += [
+        key
+        for key, tag in legend.fields.items()
+        if not isinstance(key, Role) and tag.kind in open_kinds
+    ]
+    return required or list(legend.fields)
+
+
+def _is_invalid(tag: Tag, fields: Mapping[str, Field]) -> bool:
+    field = fields.get(tag.name)
+    # Check digits find a misreading, and nothing was read where a value is embedded.
+    if field is None or not field.value or field.origin == "embedded":
+        return False
+    valid = check_digits(tag.kind, field.value)
+    return valid is False or (valid is None and tag.key == Role.IBAN)
+
+
+def _check(name: str, verdict: Verdict) -> Check:
+    return Check(name, "skipped" if verdict is None else "failed" if verdict else "passed")
+
+
+def _reviewer(result: Result) -> Reviewer:
+    return _default_reviewer() if result.schema is None else Reviewer(result.schema)
+
+
+@cache
+def _default_reviewer() -> Reviewer:
+    return Reviewer(FULL_SCHEMA)

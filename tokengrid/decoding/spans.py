@@ -2,85 +2,123 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Literal
+from typing import Final, final
 
 from tokengrid.boxes import Box, union
+from tokengrid.decoding import weights
 from tokengrid.features.transcript import Transcript
-from tokengrid.result import Field
+from tokengrid.result import Origin
 
 
-@dataclass(slots=True)
+@final
 class Span:
-    """Words in reading order, and the probability that each has the span's tag."""
+    """Words in reading order, the probability that each has the span's tag, and their mean."""
 
-    indices: list[int]
-    probabilities: list[float]
-
-    @property
-    def score(self) -> float:
-        """The mean probability."""
-        return sum(self.probabilities) / len(self.probabilities)
-
-    def __add__(self, other: "Span") -> "Span":
-        return Span(self.indices + other.indices, self.probabilities + other.probabilities)
+    def __init__(self, indices: list[int], probabilities: list[float]) -> None:
+        self.indices: Final = indices
+        self.probabilities: Final = probabilities
+        self.score: Final[float] = sum(probabilities) / len(probabilities)
 
     def core(self) -> "Span":
-        """Without the words at either end that are less than half as likely as the best."""
-        least = max(self.probabilities) / 2
+        """Without the words at either end that are much less likely than the best."""
+        if len(self.indices) == 1:
+            return self
+        least = max(self.probabilities) * weights.LEAST_AT_SPAN_END
         if min(self.probabilities) >= least:
             return self
         kept = [i for i, probability in enumerate(self.probabilities) if probability >= least]
-        inner = slice(kept[0], kept[-1] + 1)
-        return Span(self.indices[inner], self.probabilities[inner])
+        start, end = kept[0], kept[-1] + 1
+        return Span(self.indices[start:end], self.probabilities[start:end])
 
 
-@dataclass(slots=True)
+def joined(spans: list[Span]) -> Span:
+    """One or more spans, given in reading order, as one."""
+    if len(spans) == 1:
+        return spans[0]
+    return Span([i for s in spans for i in s.indices], [p for s in spans for p in s.probabilities])
+
+
+@final
 class Candidate:
-    """A span read as a value. `score` estimates whether it is the right one."""
+    """A span read as a value. `score` estimates whether it is the right one.
 
-    span: Span
-    text: str
-    value: str | None
-    score: float
-    origin: Literal["read", "derived"] = "read"
+    `number` is set where the value is an amount or a percentage.
+    """
+
+    def __init__(
+        self,
+        span: Span,
+        text: str,
+        value: str | None,
+        score: float,
+        number: float | None = None,
+        origin: Origin = "read",
+    ) -> None:
+        self.span: Final = span
+        self.text: Final = text
+        self.value: Final = value
+        self.score: Final = score
+        self.number: Final = number
+        self.origin: Final[Origin] = origin
+        self.first: Final[int] = span.indices[0]
+
+    def scored(self, score: float) -> "Candidate":
+        """The same reading with another score."""
+        return Candidate(self.span, self.text, self.value, score, self.number, self.origin)
+
+    def supported(self, evidence: float) -> "Candidate":
+        """The same reading with that share of the doubt about it gone."""
+        return self.scored(1 - (1 - self.score) * (1 - evidence))
 
 
-Row = dict[str, Candidate]
+# All by the key of a tag.
+Spans = dict[str, list[Span]]
+Ranked = dict[str, list[Candidate]]
+Chosen = dict[str, Candidate]
 
 
-def numbers_of(chosen: Mapping[str, Candidate], names: Iterable[str]) -> dict[str, float]:
-    """The values of those of `names` that are present and readable. All are of a numeric kind."""
-    return {n: float(value) for n in names if n in chosen and (value := chosen[n].value)}
+def numbers_of(chosen: Mapping[str, Candidate]) -> dict[str, float]:
+    """The values that are numbers."""
+    return {key: one.number for key, one in chosen.items() if one.number is not None}
 
 
+@final
 class Words:
     """A transcript as plain lists, which are much quicker than arrays one word at a time."""
 
     def __init__(self, transcript: Transcript) -> None:
-        self.texts = transcript.texts
-        self.boxes: list[list[float]] = transcript.boxes.tolist()
+        self.texts: Final = transcript.texts
+        self.boxes: Final[list[list[float]]] = transcript.boxes.tolist()
         places: list[list[int]] = transcript.places.tolist()
-        self.pages, self.lines, self.phrases, self.cells = places
+        self.pages: Final = places[0]
+        self.lines: Final = places[1]
+        self.phrases: Final = places[2]
+        self.cells: Final = places[3]
 
     def runs(self, tagged: Iterable[tuple[int, float]]) -> list[Span]:
         """Join (word, probability) pairs, given in order, that follow each other in a phrase."""
         spans: list[Span] = []
-        previous = -2
+        indices: list[int] = []
+        probabilities: list[float] = []
+        previous = -1
         for index, probability in tagged:
-            if index == previous + 1 and self.phrases[index] == self.phrases[previous]:
-                spans[-1].indices.append(index)
-                spans[-1].probabilities.append(probability)
-            else:
-                spans.append(Span([index], [probability]))
+            if indices and (index != previous + 1 or self.phrases[index] != self.phrases[previous]):
+                spans.append(Span(indices, probabilities))
+                indices, probabilities = [], []
+            indices.append(index)
+            probabilities.append(probability)
             previous = index
+        if indices:
+            spans.append(Span(indices, probabilities))
         return spans
 
     def text(self, indices: list[int]) -> str:
         """The words with spaces between them, and newlines between their lines."""
+        if len(indices) == 1:
+            return self.texts[indices[0]]
         line = self.lines[indices[0]]
         if self.lines[indices[-1]] == line:
-            return " ".join(map(self.texts.__getitem__, indices))
+            return " ".join([self.texts[index] for index in indices])
         parts = [self.texts[indices[0]]]
         for index in indices[1:]:
             parts += (" " if self.lines[index] == line else "\n", self.texts[index])
@@ -95,7 +133,7 @@ class Words:
         page = self.pages[indices[0]]
         if self.pages[indices[-1]] != page:
             indices = [index for index in indices if self.pages[index] == page]
-        return union(map(self.boxes.__getitem__, indices))
+        return union([self.boxes[index] for index in indices])
 
     def height(self, index: int) -> float:
         """The height of one word."""
@@ -110,8 +148,16 @@ class Words:
         end = bisect_right(self.phrases, phrase, index, min(index + most + 1, len(self.texts)))
         return list(range(index + 1, end))
 
-    def field(self, candidate: Candidate, confidence: float) -> Field:
-        """A chosen candidate as the caller sees it."""
-        indices = candidate.span.indices
-        page, box = self.pages[indices[0]] + 1, self.box(indices)
-        return Field(candidate.text, candidate.value, confidence, candidate.origin, page, box)
+    def on_line(self, line: int) -> range:
+        """The words of one line."""
+        return range(bisect_left(self.lines, line), bisect_right(self.lines, line))
+
+    def around(self, index: int) -> list[int]:
+        """The other words of a word's line, the nearest first."""
+        line, most = self.on_line(self.lines[index]), weights.MOST_LINE_WORDS
+        near = range(max(line.start, index - most), min(line.stop, index + most))
+        return sorted(near, key=lambda other: abs(other - index))[1:]
+
+    def on_page(self, page: int) -> range:
+        """The words of one page, counted from 0."""
+        return range(bisect_left(self.pages, page), bisect_right(self.pages, page))

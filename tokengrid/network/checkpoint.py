@@ -23,10 +23,14 @@ _SHIPPED = Path(__file__).parents[1] / "model"
 
 
 class Calibration(Struct, frozen=True):
-    """Turns the network's score s into a confidence: sigmoid(slope * logit(s) + offset)."""
+    """Turns the network's score s into a confidence: sigmoid(slope * logit(s) + offset).
+
+    `tags` holds the slope and offset of each field or column that has its own.
+    """
 
     slope: float = 1.0
     offset: float = 0.0
+    tags: dict[str, tuple[float, float]] = {}
 
 
 class _Versioned(Struct, frozen=True):

@@ -13,10 +13,17 @@ _FOREIGN_DIGIT = re.compile(r"[^\D0-9]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _STROKED = str.maketrans("łøđħı", "lodhi")
 
-_SLIP = re.compile(r"[OolI](?:\d|[.,]\d)|\d[.,]?[OolI]")
-_DIGIT_RUN = re.compile(rf"(?:\d|(?<!{LETTER})[OolI])[\dOolI.,]*")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+# The letters that OCR takes each digit for.
+_LOOK_ALIKES = {"0": "OoD", "1": "lI|", "2": "Z", "5": "Ss", "8": "B"}
+_AS_DIGITS = {ord(letter): digit for digit, letters in _LOOK_ALIKES.items() for letter in letters}
+_FOLDED_AS_DIGITS = {ord(chr(letter).lower()): digit for letter, digit in _AS_DIGITS.items()}
+# With no label or check digit to go by, only these are safe to mend: 5S and 2B may be meant.
+_SAFE = "OolI"
+_SLIP = re.compile(rf"[{_SAFE}](?:\d|[.,]\d)|\d[.,]?[{_SAFE}]")
+_DIGIT_RUN = re.compile(rf"(?:\d|(?<!{LETTER})[{_SAFE}])[\d{_SAFE}.,]*")
 _MORE_DATE = re.compile(r"[/-][Ool]?\d")
-_SLIPS_TO_DIGITS = str.maketrans("OolI", "0011")
 
 
 def plain(text: str) -> str:
@@ -35,8 +42,18 @@ def fold(text: str) -> str:
 
 
 def as_digits(text: str) -> str:
-    """The text with each letter that looks like 0 or 1 replaced by that digit."""
-    return text.translate(_SLIPS_TO_DIGITS)
+    """The text with each letter that looks like a digit replaced by that digit."""
+    return text.translate(_AS_DIGITS)
+
+
+def letters_and_digits(text: str) -> str:
+    """The folded text without spaces and punctuation."""
+    return _NOT_ALPHANUMERIC.sub("", fold(text))
+
+
+def skeleton(text: str) -> str:
+    """What two readings of one print have in common, whatever OCR took for a digit."""
+    return letters_and_digits(plain(text)).translate(_FOLDED_AS_DIGITS)
 
 
 def mend_digits(text: str) -> str:
@@ -46,12 +63,12 @@ def mend_digits(text: str) -> str:
 
 def _mend_run(match: re.Match[str]) -> str:
     run = match[0]
-    if "II" in run or not run.strip("OolI.,"):  # A Roman month, or no number at all.
+    if "II" in run or not run.strip(_SAFE + ".,"):  # A Roman month, or no number at all.
         return run
     if _MORE_DATE.match(match.string, match.end()):
         return as_digits(run)
     word_follows = match.string[match.end() : match.end() + 1].isalpha()
     # A final l is litres, and a final o is an ordinal ("1o de maio") unless it is in decimals.
-    not_digits = "OolI.," if word_follows else "lI" if "." in run or "," in run else "olI"
+    not_digits = _SAFE + ".," if word_follows else "lI" if "." in run or "," in run else "olI"
     number = run.rstrip(not_digits)
     return as_digits(number) + run[len(number) :]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Final, NamedTuple, final
 
 from tokengrid.document import DateOrder, DecimalMark, Hints
 from tokengrid.values import countries
@@ -37,34 +37,74 @@ class Conventions(NamedTuple):
     month_country: str | None = None
 
 
-def infer_conventions(
-    text: str,
-    hints: Hints,
-    *,
-    amounts: Sequence[str] = (),
-    dates: Sequence[str] = (),
-    currencies: Sequence[str] = (),
-    addresses: Sequence[str] = (),
-) -> Conventions:
-    """Decide a document's conventions from hints, then tagged texts, then all of its `text`.
+@final
+class Evidence:
+    """What a document shows of its conventions: hints, then tagged texts, then all of its `text`.
 
     `dates` are the invoice date and then the due date. `addresses` start with the vendor's.
     """
-    origin = Origin(text, addresses)
-    figures = "\n".join(amounts)
-    currency, currency_known = _currency(text, hints.currency, currencies, figures, origin)
-    order, order_known = (
-        (hints.date_order, True) if hints.date_order else _date_order(text, dates, currency, origin)
-    )
-    regional = any(map(has_regional_month, dates)) and origin.countries
-    return Conventions(
-        hints.decimal_mark or _decimal_mark(text, figures, currency),
-        order,
-        order_known,
-        currency,
-        currency_known,
-        regional[0] if regional else None,
-    )
+
+    def __init__(
+        self,
+        text: str,
+        hints: Hints,
+        *,
+        amounts: Sequence[str] = (),
+        dates: Sequence[str] = (),
+        currencies: Sequence[str] = (),
+        addresses: Sequence[str] = (),
+    ) -> None:
+        self._text: Final = text
+        self._hints: Final = hints
+        self._figures: Final = "\n".join(amounts)
+        self._dates: Final = dates
+        self._signs: Final = currencies
+        self._origin: Final = Origin(text, addresses)
+
+    def conventions(self) -> Conventions:
+        """Decide them all."""
+        text, hints, dates, origin = self._text, self._hints, self._dates, self._origin
+        currency, currency_known = _currency(
+            text, hints.currency, self._signs, self._figures, origin
+        )
+        order, order_known = (
+            (hints.date_order, True)
+            if hints.date_order
+            else _date_order(text, dates, currency, origin)
+        )
+        regional = any(map(has_regional_month, dates)) and origin.countries
+        return Conventions(
+            hints.decimal_mark or _decimal_mark(text, self._figures, currency),
+            order,
+            order_known,
+            currency,
+            currency_known,
+            regional[0] if regional else None,
+        )
+
+    def currency_beside_total(
+        self, sign: str | None, first: Conventions
+    ) -> tuple[str | None, bool]:
+        """The currency, and whether it is known, given the `sign` printed with the total."""
+        named = named_currencies(sign) if sign else []
+        if not sign or not named:
+            # Other sums that do have a sign may be a conversion, and then the page names both.
+            if first.currency_known and not self._hints.currency and page_currencies(self._figures):
+                others = page_currencies(self._text)
+                return first.currency, all(first.currency in candidates for candidates in others)
+            return first.currency, first.currency_known
+        candidates = min(named, key=len)
+        if len(candidates) == 1:
+            return candidates[0], True
+        if first.currency_known and first.currency in candidates:
+            return first.currency, True
+        fitting = [s for s in self._signs if any(c[0] in candidates for c in named_currencies(s))]
+        return _currency(self._text, self._hints.currency, [sign, *fitting], "", self._origin)
+
+
+def infer_conventions(text: str, hints: Hints, **tagged: Sequence[str]) -> Conventions:
+    """Decide a document's conventions. `tagged` are the texts that `Evidence` takes."""
+    return Evidence(text, hints, **tagged).conventions()
 
 
 def _decimal_mark(text: str, figures: str, currency: str | None) -> DecimalMark:

@@ -10,6 +10,7 @@ from tokengrid.values.characters import as_digits, plain
 from tokengrid.values.identifiers import without_caption
 
 _START = re.compile(r"[A-Z](?:(?<![A-Za-z0-9].)|(?<=IBAN.))[A-Z](?=\s?\d\d)")
+_MISREAD_CHARACTERS = 2
 _CLASSES = {"n": "[0-9]", "a": "[A-Z]", "c": "[A-Za-z0-9]"}
 _NOT_ALPHANUMERIC = re.compile(r"[^A-Za-z0-9]")
 
@@ -37,6 +38,12 @@ def read_iban(text: str) -> str | None:
     return mended if mended and is_valid_iban(mended) else account.upper()
 
 
+def starts_iban(value: str) -> bool:
+    """Whether a compact value starts as the IBANs of some country do, and is about as long."""
+    shape = _shapes().get(value[:2]) if _START.match(value) else None
+    return shape is not None and abs(len(value) - 2 - len(shape)) <= _MISREAD_CHARACTERS
+
+
 def is_valid_iban(value: str) -> bool:
     """Whether a compact IBAN has its country's shape and the right check digits."""
     from stdnum.iso7064 import mod_97_10
@@ -46,7 +53,7 @@ def is_valid_iban(value: str) -> bool:
 
 
 def _mend(account: str) -> str | None:
-    """The account with OCR's O and l made digits wherever its country allows only digits."""
+    """The account with OCR's look-alikes made digits wherever its country allows only digits."""
     country, rest = account[:2].upper(), account[2:]
     shape = _shapes().get(country, "")
     if len(shape) != len(rest):

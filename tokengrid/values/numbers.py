@@ -25,10 +25,11 @@ _MARKED = re.compile(r"\d(?<![\d.,]\d)\d*+(?:[.,]\d++)++")
 
 # A currency may stand between sign and number. A spaced dash after a word is punctuation.
 _MINUS_BEFORE = re.compile(
-    rf"(?:(?<!-)[-▲△](?! )|(?<!{LETTER}{{4}} )(?<!-)- |\(-\) ?|^CR ?)(?P<sign>[^\s\d-]{{1,4}})? ?$"
+    rf"(?:(?<!-)[-▲△](?! )|(?<!{LETTER}{{4}} )(?<!-)- |\(-\) ?|^(?i:cr) ?)"
+    r"(?P<sign>[^\s\d-]{1,4})? ?$"
 )
 # "64,-" and "64/-" say that there are no cents.
-_MINUS_AFTER = re.compile(rf"(?: ?(?:[^\w\s.,/-]|[A-Z]{{3}}))? ?(?:-(?![\w-])|C[Rr](?!{LETTER}))")
+_MINUS_AFTER = re.compile(rf"(?: ?(?:[^\w\s.,/-]|[A-Z]{{3}}))? ?(?:-(?![\w-])|(?i:cr)(?!{LETTER}))")
 _MAX_PRINTED_DECIMALS = 4
 
 

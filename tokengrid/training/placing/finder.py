@@ -10,11 +10,11 @@ from tokengrid.document import DateOrder, DecimalMark
 from tokengrid.schema import Kind
 from tokengrid.training.placing.tracing import Match, Tracer
 from tokengrid.values import Conventions, read_value
+from tokengrid.values.characters import as_digits
 from tokengrid.values.currencies import named_currencies
 
 _MARKS: tuple[DecimalMark, ...] = (".", ",")
 _ORDERS: tuple[DateOrder, ...] = ("DMY", "MDY", "YMD")
-_SLIPS = str.maketrans("OoDlI|SsBZ", "0001115582")
 _SLIPPED = 0.9  # the likeness of a number or date that needed a letter read as a digit
 _NUMBER_WORDS = 4
 _DATE_WORDS = 6
@@ -70,7 +70,7 @@ class Finder:
     def _dates(self, value: str) -> list[Match]:
         """The shortest runs of words that read as the date. Each holds the year's last digits."""
         texts, lines = self._words.texts, self._words.lines
-        years = [i for i, text in enumerate(texts) if value[2:4] in text.translate(_SLIPS)]
+        years = [i for i, text in enumerate(texts) if value[2:4] in as_digits(text)]
         found: list[Match] = []
         for year in years:
             firsts = range(max(year - _DATE_WORDS + 1, 0), year + 1)
@@ -101,7 +101,7 @@ class Finder:
     def _spellings(self, span: tuple[int, ...]) -> Iterator[tuple[str, float]]:
         printed = [self._words.texts[index] for index in span]
         yield " ".join(printed), 1.0
-        mended = [text.translate(_SLIPS) if _has_digit(text) else text for text in printed]
+        mended = [as_digits(text) if _has_digit(text) else text for text in printed]
         if mended != printed:
             yield " ".join(mended), _SLIPPED
 

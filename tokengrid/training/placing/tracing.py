@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from rapidfuzz.distance import Indel, Levenshtein
 
 from tokengrid.decoding.spans import Words
-from tokengrid.values.characters import LETTER, fold, plain
+from tokengrid.values.characters import LETTER, skeleton
 
 PLACED = 0.8  # the least likeness of a value's place
 
@@ -19,8 +19,6 @@ _LINES_BELOW = 3
 _BEAM = 3
 _MANY_STARTS = 50
 _STARTS_A_WORD = 4
-_LOOK_ALIKES = str.maketrans("olisb", "01158")
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _CAPTION = re.compile(rf"^(?:{LETTER}|\.)+[:#](?=\w)")
 
 
@@ -37,7 +35,7 @@ class Tracer:
 
     def __init__(self, words: Words) -> None:
         self._words = words
-        self._keys = [_key(_CAPTION.sub("", text)) for text in words.texts]
+        self._keys = [skeleton(_CAPTION.sub("", text)) for text in words.texts]
         self._by_start: dict[tuple[int, str], list[int]] = defaultdict(list)
         self._by_key: dict[str, list[int]] = defaultdict(list)
         for index, key in enumerate(self._keys):
@@ -47,7 +45,7 @@ class Tracer:
 
     def trace(self, value: str, is_prose: bool) -> list[Match]:
         """The places of a name, an address or a code, and the near misses."""
-        if not (target := _key(value)):
+        if not (target := skeleton(value)):
             return []
         found = [self._follow(start, target) for start in self._starts(value, target, is_prose)]
         if not is_prose:
@@ -58,7 +56,7 @@ class Tracer:
         return [match for match in found if match.likeness >= _NEAR_MISS]
 
     def _starts(self, value: str, target: str, is_prose: bool) -> list[int]:
-        keys = [key for key in map(_key, value.split()) if key]
+        keys = [key for key in map(skeleton, value.split()) if key]
         beginnings = [(0, target[:1]), (0, target[:2]), (1, target[1:3])]
         if is_prose:  # where OCR spoilt the first word, the second one still gives a start
             beginnings += [(0, key[:2]) for key in keys[1:2]]
@@ -124,7 +122,3 @@ class Tracer:
             if self._keys[index]:
                 return tuple(range(first, index + 1))
         return ()
-
-
-def _key(text: str) -> str:
-    return _NOT_ALPHANUMERIC.sub("", fold(plain(text))).translate(_LOOK_ALIKES)

@@ -1,0 +1,1 @@
+"""Finds the header fields, and chooses among their candidates."""

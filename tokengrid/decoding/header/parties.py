@@ -1,0 +1,141 @@
+"""Tells the vendor from the buyer.
+
+The network is much surer that words are a name or an address than whose they are. So blocks
+are found from both parties' probabilities together, and each block then goes to one party.
+"""
+
+from itertools import product
+from typing import Final, final
+
+import numpy as np
+
+from tokengrid.arrays import Floats
+from tokengrid.decoding import weights
+from tokengrid.decoding.blocks import join_blocks, stands_under
+from tokengrid.decoding.header.domains import Domains
+from tokengrid.decoding.spans import Candidate, Ranked, Span, Spans, Words, joined
+from tokengrid.schema import Kind, Role
+from tokengrid.values import letters_and_digits
+
+PARTY_ROLES: Final = (Role.VENDOR_NAME, Role.BUYER_NAME, Role.VENDOR_ADDRESS, Role.BUYER_ADDRESS)
+
+_COUNTERPARTS: Final = (
+    (Role.VENDOR_NAME, Role.BUYER_NAME),
+    (Role.VENDOR_ADDRESS, Role.BUYER_ADDRESS),
+    (Role.VENDOR_TAX_ID, Role.BUYER_TAX_ID),
+)
+
+
+@final
+class _Block:
+    """A name or an address of either party, and the vendor's share of its probability."""
+
+    def __init__(self, span: Span, vendor_share: float) -> None:
+        self.span: Final = span
+        self.vendor_share: Final = vendor_share
+
+
+def find_parties(words: Words, text: str, probabilities: Floats, tags: list[int]) -> Spans:
+    """The spans of `PARTY_ROLES`, whose classes are `tags`, the best first."""
+    names = _blocks(words, probabilities[:, tags[0]], probabilities[:, tags[1]], "text")
+    addresses = _blocks(words, probabilities[:, tags[2]], probabilities[:, tags[3]], "address")
+    domains = Domains(text)
+    names = [_with_domain(name, words, domains) for name in names]
+    # An address belongs to the name above it, so the two vote on their party together.
+    for at, address in enumerate(addresses):
+        for place, name in enumerate(names):
+            if stands_under(words, name.span, address.span):
+                share = (name.vendor_share + address.vendor_share) / 2
+                names[place], addresses[at] = _Block(name.span, share), _Block(address.span, share)
+                break
+    found = {
+        Role.VENDOR_NAME: _shares(names, True),
+        Role.BUYER_NAME: _shares(names, False),
+        Role.VENDOR_ADDRESS: _shares(addresses, True),
+        Role.BUYER_ADDRESS: _shares(addresses, False),
+    }
+    return {role: spans for role, spans in found.items() if spans}
+
+
+def separated(ranked: Ranked) -> Ranked:
+    """Where one value leads for both vendor and buyer, only one of them keeps it."""
+    changed: Ranked = {}
+    for ours, theirs in _COUNTERPARTS:
+        vendors, buyers = ranked.get(ours), ranked.get(theirs)
+        if vendors and buyers and _alike(vendors[0], buyers[0]):
+            most = weights.MOST_PARTIES
+            pairs = product([*vendors[:most], None], [*buyers[:most], None])
+            vendor, buyer = max(
+                (pair for pair in pairs if not (pair[0] and pair[1] and _alike(pair[0], pair[1]))),
+                key=lambda pair: sum(candidate.score for candidate in pair if candidate),
+            )
+            changed[ours], changed[theirs] = [vendor] if vendor else [], [buyer] if buyer else []
+    return ranked | changed
+
+
+def _blocks(words: Words, vendor: Floats, buyer: Floats, kind: Kind) -> list[_Block]:
+    """The likeliest first."""
+    either = vendor + buyer
+    likely = np.flatnonzero(either > weights.LEAST_IN_PARTY)
+    runs = words.runs(zip(likely.tolist(), either[likely].tolist(), strict=True))
+    if kind == "text":
+        runs = _bridged(words, runs, either)
+    own: list[float] = vendor.tolist()
+
+    def vendor_share(span: Span) -> float:
+        return sum([own[index] for index in span.indices]) / (span.score * len(span.indices))
+
+    def clash(upper: Span, lower: Span) -> bool:
+        return abs(vendor_share(upper) - vendor_share(lower)) > weights.PARTY_GAP
+
+    spans = join_blocks(words, [run.core() for run in runs], kind, clash)
+    spans = sorted(spans, key=lambda span: -span.score)[: weights.MOST_PARTY_BLOCKS]
+    return [_Block(span, vendor_share(span)) for span in spans]
+
+
+def _bridged(words: Words, runs: list[Span], either: Floats) -> list[Span]:
+    """Join sure runs across one plain word, such as the "of" or "and" inside a name."""
+    bridged = runs[:1]
+    for run in runs[1:]:
+        last, between = bridged[-1], run.indices[0] - 1
+        if (
+            last.indices[-1] == between - 1
+            and words.phrases[between - 1] == words.phrases[between + 1]
+            and words.texts[between].isalpha()
+            and min(last.score, run.score) > weights.LIKELY
+        ):
+            bridged[-1] = joined([last, Span([between], [float(either[between])]), run])
+        else:
+            bridged.append(run)
+    return bridged
+
+
+def _with_domain(name: _Block, words: Words, domains: Domains) -> _Block:
+    """A name that a web address repeats is likelier a name, and likelier the vendor's.
+
+    An e-mail address may be the buyer's too, so it cannot turn a name to the other party.
+    """
+    if domains.on_web(words, name.span):
+        evidence = weights.WEB_DOMAIN_EVIDENCE
+    elif name.vendor_share > weights.LIKELY and domains.in_mail(words, name.span):
+        evidence = weights.MAIL_DOMAIN_EVIDENCE
+    else:
+        return name
+    raised = [p + (1 - p) * evidence for p in name.span.probabilities]
+    share = name.vendor_share + (1 - name.vendor_share) * evidence
+    return _Block(Span(name.span.indices, raised), share)
+
+
+def _shares(blocks: list[_Block], of_vendor: bool) -> list[Span]:
+    spans: list[Span] = []
+    for block in blocks:
+        share = block.vendor_share if of_vendor else 1 - block.vendor_share
+        if share * block.span.score > weights.LEAST_PARTY:
+            spans.append(Span(block.span.indices, [share * p for p in block.span.probabilities]))
+    return sorted(spans, key=lambda span: -span.score)
+
+
+def _alike(first: Candidate, second: Candidate) -> bool:
+    if first.span.indices == second.span.indices:
+        return True
+    return letters_and_digits(first.value or "") == letters_and_digits(second.value or "")

@@ -1,0 +1,108 @@
+"""Finds the candidates for each header field over all pages, and ranks their values."""
+
+import re
+from collections import defaultdict
+from typing import Final, final
+
+import numpy as np
+
+from tokengrid.arrays import Floats
+from tokengrid.decoding import weights
+from tokengrid.decoding.blocks import join_blocks
+from tokengrid.decoding.candidates import read_span
+from tokengrid.decoding.legend import Tag
+from tokengrid.decoding.spans import Candidate, Span, Spans, Words
+from tokengrid.schema import Kind, Role
+from tokengrid.values import Conventions, check_digits
+
+_BIC: Final = re.compile(r"[A-Z]{6}[A-Z\d]{2}(?:[A-Z\d]{3})?")
+_BIC_CAPTION: Final = re.compile(r"^(?:(?:BIC|SWIFT|CODE)[-/.]*)+(?=.{8})")
+
+
+@final
+class SpanFinder:
+    """Finds the spans of some of a network's `classes`."""
+
+    def __init__(self, tags: list[Tag], classes: int) -> None:
+        self._tags: Final = {tag.index: tag for tag in tags}
+        self._least: Final[Floats] = np.full(classes, np.inf, np.float32)
+        self._least[list(self._tags)] = weights.LEAST_IN_SPAN
+
+    def find(self, words: Words, probabilities: Floats) -> Spans:
+        """The spans of each tag that has any, the best first."""
+        likely = np.flatnonzero(probabilities > self._least)
+        places: list[int] = likely.tolist()
+        values: list[float] = probabilities.take(likely).tolist()
+        classes = len(self._least)
+        tagged: dict[int, list[tuple[int, float]]] = defaultdict(list)
+        for at, probability in zip(places, values, strict=True):
+            tagged[at % classes].append((at // classes, probability))
+        found: Spans = {}
+        for index, pairs in tagged.items():
+            tag = self._tags[index]
+            spans = [run.core() for run in words.runs(pairs)]
+            if len(spans) > 1:
+                spans = sorted(join_blocks(words, spans, tag.kind), key=lambda span: -span.score)
+            found[tag.key] = spans
+        return found
+
+
+def read_spans(
+    words: Words, spans: Spans, key: str, kind: Kind, conventions: Conventions
+) -> list[Candidate]:
+    """The likeliest spans of one tag, each read by itself."""
+    best = spans.get(key, [])[: weights.MOST_SPANS]
+    if key == Role.BIC:
+        return [_read_bic(words, span, conventions) for span in best]
+    return [read_span(words, span, kind, conventions) for span in best]
+
+
+def rank_values(words: Words, candidates: list[Candidate], kind: Kind) -> list[Candidate]:
+    """One candidate for each distinct value, the best first. A repeat strengthens a value."""
+    if len(candidates) == 1:
+        return candidates
+    by_value: dict[str | float | None, Candidate] = {}
+    for candidate in candidates:
+        identity = _identity(candidate)
+        first = by_value.get(identity)
+        repeat = weights.REPEAT_EVIDENCE * candidate.score
+        by_value[identity] = candidate if first is None else first.supported(repeat)
+    return sorted(by_value.values(), key=lambda one: -_preference(words, one, kind))
+
+
+def less_rivals(chosen: Candidate, candidates: list[Candidate], kind: Kind) -> Candidate:
+    """The value, with its score lowered by how likely the best different value is."""
+    if kind in ("address", "text", "iban"):  # these have several right spellings or values
+        return chosen
+    if kind == "tax_id" and check_digits(kind, chosen.value or ""):
+        return chosen  # a party has a VAT id beside its other tax numbers
+    rivals = [other.score for other in candidates if other is not chosen]
+    return (
+        chosen.scored(chosen.score * (1 - weights.RIVAL_PENALTY * max(rivals)))
+        if rivals
+        else chosen
+    )
+
+
+def _identity(candidate: Candidate) -> str | float | None:
+    if candidate.number is not None:
+        return abs(candidate.number)
+    return None if candidate.value is None else candidate.value.casefold()
+
+
+def _preference(words: Words, candidate: Candidate, kind: Kind) -> float:
+    preference = candidate.score
+    if kind != "amount" and words.pages[candidate.first]:
+        preference *= weights.KEPT_ON_LATER_PAGE
+    if kind in ("address", "text"):
+        preference *= 1 - weights.SHORT_TEXT_PENALTY / len(candidate.span.indices) ** 0.5
+    return preference
+
+
+def _read_bic(words: Words, span: Span, conventions: Conventions) -> Candidate:
+    """Unlike other identifiers, a BIC needs no digit and has one shape."""
+    read = read_span(words, span, "identifier", conventions)
+    code = _BIC_CAPTION.sub("", (read.value or "").replace(" ", "").upper())
+    if _BIC.fullmatch(code):
+        return Candidate(span, read.text, code, span.score)
+    return read.scored(span.score * weights.KEPT_IF_MISSHAPEN["tax_id"])

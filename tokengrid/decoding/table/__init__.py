@@ -1,0 +1,1 @@
+"""Finds the line items, and mends them by arithmetic."""

@@ -1,0 +1,167 @@
+"""Splits the tax by rate. Rate, base and amount are paired by their line and by arithmetic."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Final, final
+
+from tokengrid.decoding import weights
+from tokengrid.decoding.arithmetic import Sums, same, tax_gap
+from tokengrid.decoding.candidates import read_span, read_word
+from tokengrid.decoding.header.totals import summed, tax_groups
+from tokengrid.decoding.spans import Candidate, Chosen, Ranked, Span, Spans, Words
+from tokengrid.decoding.table.line_item import LineItem
+from tokengrid.schema import Role
+from tokengrid.values import Conventions
+
+
+@final
+class TaxSplitter:
+    """Finds the taxes of one document. Each is a `rate`, `base` and `amount`, where known."""
+
+    def __init__(
+        self,
+        words: Words,
+        spans: Spans,
+        ranked: Ranked,
+        header: Chosen,
+        sums: Sums,
+        items: list[LineItem],
+        conventions: Conventions,
+    ) -> None:
+        self._words: Final = words
+        self._spans: Final = spans
+        self._ranked: Final = ranked
+        self._header: Final = header
+        self._sums: Final = sums
+        self._items: Final = items
+        self._conventions: Final = conventions
+
+    def split(self) -> list[Chosen]:
+        """The taxes in the order of their print. Their amounts make the whole tax."""
+        tax = self._header.get(Role.TAX)
+        if tax is None or tax.number is None:
+            return []
+        amounts = self._amounts(tax)
+        taxes = [self._completed(amount) for amount in amounts]
+        if not all("base" in one for one in taxes):
+            taxes = self._from_rows(tax) or taxes
+        # A tax of nothing at no rate says no more than the field does.
+        return [one for one in taxes if len(one) > 1 or one["amount"].number]
+
+    def _amounts(self, tax: Candidate) -> list[Candidate]:
+        groups = [terms for _, terms in tax_groups(self._ranked.get(Role.TAX_PART, []))]
+        # The distinct ones go first: they hold a tax of zero, and hold it once.
+        for terms in groups[1:] + groups[:1]:
+            if len(terms) > 1 and same(sum([t.number or 0.0 for t in terms]), tax.number or 0.0):
+                return terms if len(terms) <= weights.MOST_TAX_RATES else [tax]
+        return [tax]
+
+    def _completed(self, amount: Candidate) -> Chosen:
+        """The amount with the nearest rate and base that give it, or else with its line's rate."""
+        number = amount.number or 0.0
+        tried: set[float] = set()
+        for rate in self._rates(amount):
+            if rate.number is None or rate.number in tried or not 0 <= rate.number < 100:
+                continue
+            tried.add(rate.number)
+            for base in self._bases(amount, rate):
+                if base.number and not tax_gap(rate.number, base.number, number, len(self._items)):
+                    return {"rate": _borne_out(rate), "base": _borne_out(base), "amount": amount}
+            if len(tried) == weights.MOST_TAX_RATES:
+                break
+        beside = [r for r in self._rates_beside(amount.first) if r.number is not None]
+        if len({rate.number for rate in beside}) == 1 and bool(beside[0].number) == bool(number):
+            return {"rate": beside[0], "amount": amount}
+        return {"amount": amount}
+
+    def _rates(self, amount: Candidate) -> Iterator[Candidate]:
+        """The nearer to the amount, the sooner. Most documents need only the first."""
+        yield from self._rates_beside(amount.first)
+        yield from self._ranked.get(Role.TAX_PART_RATE, [])
+        for item in self._items:
+            if Role.ITEM_TAX_RATE in item.cells:
+                yield item.cells[Role.ITEM_TAX_RATE]
+        if amount.number:
+            for index, text in enumerate(self._words.texts):
+                if "%" in text:
+                    yield self._percentage(index)
+            for index in self._figures_beside(amount):  # in a table whose heading has the sign
+                yield read_word(self._words, index, "percent", self._conventions)
+
+    def _rates_beside(self, index: int) -> list[Candidate]:
+        tagged = self._tagged_beside(Role.TAX_PART_RATE, index)
+        texts = self._words.texts
+        return tagged or [self._percentage(i) for i in self._words.around(index) if "%" in texts[i]]
+
+    def _percentage(self, index: int) -> Candidate:
+        """The word with the percent sign, and the one before it if that has the number."""
+        has_number = any(map(str.isdigit, self._words.texts[index]))
+        indices = [index] if has_number or not index else [index - 1, index]
+        span = Span(indices, [weights.UNTAGGED_SCORE] * len(indices))
+        return read_span(self._words, span, "percent", self._conventions)
+
+    def _bases(self, amount: Candidate, rate: Candidate) -> Iterator[Candidate]:
+        """Printed ones come before derived ones."""
+        yield from self._tagged_beside(Role.TAX_PART_BASE, amount.first)
+        subtotal, total = self._header.get(Role.SUBTOTAL), self._header.get(Role.TOTAL)
+        is_whole = amount.number == self._sums.tax
+        if subtotal is not None and (is_whole or amount.number):
+            yield subtotal
+        for index in self._figures_beside(amount):
+            if index not in rate.span.indices:
+                yield read_word(self._words, index, "amount", self._conventions)
+        if amount.number:
+            yield from self._ranked.get(Role.TAX_PART_BASE, [])
+            yield from self._ranked.get(Role.SUBTOTAL, [])
+        if rows := self._rows_by_rate().get(rate.number or 0.0):
+            yield _rows_sum(rows)
+        if is_whole and total is not None and total.value:
+            yield _derived(total, Decimal(total.value) - Decimal(amount.value or 0))
+
+    def _tagged_beside(self, role: Role, index: int) -> list[Candidate]:
+        lines = self._words.lines
+        found = [one for one in self._ranked.get(role, []) if lines[one.first] == lines[index]]
+        return sorted(found, key=lambda one: abs(one.first - index))
+
+    def _figures_beside(self, amount: Candidate) -> Iterator[int]:
+        """The other numbers on each line that prints the amount as a tax."""
+        texts = self._words.texts
+        spans = self._spans.get(Role.TAX, []) + self._spans.get(Role.TAX_PART, [])
+        repeats = [span.indices[0] for span in spans[: weights.MOST_SPANS]]
+        for first in dict.fromkeys([amount.first, *repeats]):
+            if texts[first] == texts[amount.first]:
+                for index in self._words.around(first):
+                    if any(map(str.isdigit, texts[index])) and "%" not in texts[index]:
+                        yield index
+
+    def _rows_by_rate(self) -> dict[float, list[LineItem]]:
+        by_rate: dict[float, list[LineItem]] = {}
+        for item in self._items:
+            rate = item.figures.numbers.get(Role.ITEM_TAX_RATE)
+            if rate is not None and item.figures.amount is not None:
+                by_rate.setdefault(rate, []).append(item)
+        return by_rate
+
+    def _from_rows(self, tax: Candidate) -> list[Chosen]:
+        """Where only the rows tell several rates, and their taxes make the whole one."""
+        taxes: list[Chosen] = []
+        for rows in self._rows_by_rate().values():
+            rate, base = rows[0].cells[Role.ITEM_TAX_RATE], _rows_sum(rows)
+            amount = round(Decimal(base.value or 0) * Decimal(rate.value or 0) / 100, 2)
+            taxes.append({"rate": rate, "base": base, "amount": _derived(tax, amount)})
+        whole = sum([one["amount"].number or 0.0 for one in taxes])
+        return taxes if len(taxes) > 1 and same(whole, tax.number or 0.0) else []
+
+
+def _borne_out(candidate: Candidate) -> Candidate:
+    return candidate.supported(weights.ARITHMETIC_EVIDENCE)
+
+
+def _rows_sum(rows: list[LineItem]) -> Candidate:
+    return summed([row.cells[Role.ITEM_AMOUNT] for row in rows])
+
+
+def _derived(source: Candidate, number: Decimal) -> Candidate:
+    return Candidate(
+        source.span, source.text, f"{number:f}", source.score, float(number), "derived"
+    )
