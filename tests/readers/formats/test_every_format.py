@@ -1,5 +1,7 @@
+import json
 import math
 import random
+import tracemalloc
 
 import pytest
 
@@ -94,9 +96,57 @@ def test_any_damage_gives_a_document_error_or_a_reading_and_quotes_no_text(name)
     assert not any("Müller" in message or "234,50" in message for message in refused)
 
 
-def test_pages_past_the_limit_are_refused():
-    pages = [OcrPage(595, 842, [])] * (limits.MAX_DOCUMENT_PAGES + 1)
-    assert "pages" in refusal(OCR_FORMATS["Azure"](pages), ErrorCode.LIMIT_EXCEEDED)
+@every_format
+def test_pages_up_to_the_limit_are_read(name):
+    pages = [OcrPage(595, 842, [])] * limits.MAX_DOCUMENT_PAGES
+    assert len(read(OCR_FORMATS[name](pages))) == len(pages)
+
+
+def own_document(pages):
+    return json.dumps({"pages": [{"width": 1, "height": 1}] * len(pages)})
+
+
+@pytest.mark.parametrize("write", [*OCR_FORMATS.values(), own_document])
+def test_too_many_pages_are_refused_without_being_built(write):
+    data = write([OcrPage(595, 842, [])] * 40_000).encode()
+    tracemalloc.start()
+    message = refusal(data, ErrorCode.LIMIT_EXCEEDED)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert "too many pages" in message
+    assert peak < 3 * len(data) + 2**21
+
+
+@pytest.mark.parametrize(
+    ("name", "mark", "number"),
+    [
+        ("Textract", '"BlockType": "PAGE"', '"Page": {}'),
+        ("Azure", '"unit": "pixel"', '"pageNumber": {}'),
+        ("Azure", '"unit": "pixel"', '"page": {}'),
+        ("Document AI", '"height": 842}', '"pageNumber": {}'),
+    ],
+)
+def test_a_later_part_of_a_services_job_is_refused(name, mark, number):
+    first, third = (
+        OCR_FORMATS[name]([PAGE]).replace(mark, f"{mark}, {number.format(n)}") for n in (1, 3)
+    )
+    assert dict(words(first)) == BOXES
+    assert "pages are missing" in refusal(third)
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "later"),
+    [
+        ("docTR", '"dimensions"', '"page_idx": 2, "dimensions"'),
+        ("Tesseract TSV", "\n1\t1\t", "\n1\t3\t"),
+        ("hOCR", "595 842", "595 842; ppageno 2"),
+        ("ALTO", "<Page", '<Page PHYSICAL_IMG_NR="3"'),
+    ],
+)
+def test_a_later_page_from_an_engine_asks_for_review(name, first, later):
+    text = OCR_FORMATS[name]([PAGE])
+    assert read(text)[0][1].review_reasons == ()
+    assert read(text.replace(first, later))[0][1].review_reasons == ("missing_pages",)
 
 
 def test_words_past_the_limit_are_refused():

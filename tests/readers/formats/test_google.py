@@ -59,6 +59,38 @@ def test_keys_in_snake_case_are_read_and_text_is_left_alone(write):
     assert words(snake) == [('a_b":', (0, 0, 50, 10))]
 
 
+@pytest.mark.parametrize("key", ["detected_break", "detectedBreak"])
+def test_vision_is_read_as_its_sdk_saves_it(key):
+    saved = vision([PAGE]).replace('"detectedBreak": {"type": "SPACE"', f'"{key}": {{"type_": 1')
+    assert "type_" in saved
+    assert words(saved) == words(json.dumps(saved)) == words(vision([PAGE]))
+
+
+def test_a_break_may_come_before_its_symbol():
+    before = {"detectedBreak": {"type": "SPACE", "isPrefix": True}}
+    symbols = [[{"text": "Pay"}], [{"text": "$", "property": before}], [{"text": "1.00"}]]
+    assert words(vision_response(symbols)) == JOINED
+
+
+def shard(*numbers, total=0):
+    [response] = json.loads(vision([PAGE]))["responses"]
+    responses = [{**response, "context": {"pageNumber": number}} for number in numbers]
+    return {"responses": responses, "totalPages": total}
+
+
+@pytest.mark.parametrize("part", [shard(21, 22), shard(1, 3), [shard(1, 2), shard(5, 6)]])
+def test_a_vision_job_whose_page_numbers_skip_is_refused(part):
+    assert "pages are missing" in refusal(part)
+
+
+def test_the_first_pages_of_a_longer_file_are_refused():
+    assert "2 of the document's 7 pages" in refusal({"responses": [shard(1, 2, total=7)]})
+
+
+def test_a_list_of_all_of_a_vision_jobs_shards_is_one_document():
+    assert len(read([shard(1, 2, total=3), shard(3, total=3)])) == 3
+
+
 def test_one_shard_of_a_document_is_refused():
     shard = {**json.loads(document_ai([PAGE])), "shardInfo": {"shardCount": "2"}}
     assert "shard" in refusal(shard)

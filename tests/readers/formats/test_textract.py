@@ -25,6 +25,19 @@ def test_the_first_part_of_a_job_is_refused():
     assert "NextToken" in refusal({**json.loads(textract([PAGE])), "NextToken": "t"})
 
 
+def test_a_response_with_fewer_pages_than_its_job_is_refused():
+    response = {**json.loads(textract([PAGE])), "DocumentMetadata": {"Pages": 3}}
+    assert "1 of the document's 3 pages" in refusal(response)
+
+
+def test_a_page_without_the_words_that_its_lines_name_is_refused():
+    blocks = json.loads(textract([PAGE]))["Blocks"]
+    blocks.append({"BlockType": "LINE", "Relationships": [{"Type": "CHILD", "Ids": ["w"]}]})
+    assert "words are missing" in refusal({"Blocks": blocks})
+    blocks[1]["Id"] = "w"
+    assert words({"Blocks": blocks}) == words(textract([PAGE]))
+
+
 def test_an_unfinished_job_is_refused():
     assert "not succeeded" in refusal({"JobStatus": "IN_PROGRESS"})
 

@@ -2,16 +2,17 @@
 
 import importlib
 import json
+from contextlib import suppress
 
 import msgspec
+from msgspec.structs import replace
 
 from tokengrid.document import Page
 from tokengrid.errors import DocumentError, ErrorCode
-from tokengrid.limits import MAX_DOCUMENT_PAGES
 from tokengrid.readers.formats.detect import detect
 from tokengrid.readers.formats.outlines import FormatError, OcrPage
+from tokengrid.readers.formats.paging import has_gap, require_few_pages, require_short_json
 from tokengrid.readers.frame import Frame
-from tokengrid.readers.limits import require_at_most
 
 _NAMES = {
     "alto": "ALTO",
@@ -23,6 +24,8 @@ _NAMES = {
     "textract": "Textract",
     "vision": "Google Vision",
 }
+# These cut a job's result into files. An engine's page may well be one invoice of a scanned pile.
+_SERVICES = ("azure", "document_ai", "textract", "vision")
 
 
 def read_ocr_pages(data: bytes) -> list[tuple[Page, Frame]] | None:
@@ -31,7 +34,13 @@ def read_ocr_pages(data: bytes) -> list[tuple[Page, Frame]] | None:
     Raises `DocumentError` if it is OCR output, but damaged, incomplete or past a limit.
     """
     encoding = json.detect_encoding(data)
-    module = detect(data.decode(encoding, errors="replace"))
+    text = data.decode(encoding, errors="replace")
+    if text.startswith('"{'):
+        # Google's SDK gives JSON as a string, which `json.dump` then quotes once more.
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):
+            return read_ocr_pages(msgspec.json.decode(data, type=str).encode())
+    require_short_json(text)
+    module = detect(text)
     if module is None:
         return None
     from tokengrid.readers.formats.placing import place
@@ -42,8 +51,15 @@ def read_ocr_pages(data: bytes) -> list[tuple[Page, Frame]] | None:
         pages: list[OcrPage] = read(data if module == "alto" else data.decode(encoding))
         if not pages:
             raise FormatError("it holds no pages")
-        require_at_most(MAX_DOCUMENT_PAGES, len(pages), "pages")
-        return [place(page) for page in pages]
+        require_few_pages(len(pages))
+        if not has_gap(pages):
+            return [place(page) for page in pages]
+        if module in _SERVICES:
+            raise FormatError("its page numbers show that pages are missing; save the whole job")
+        return [
+            (page, replace(frame, review_reasons=("missing_pages",)))
+            for page, frame in map(place, pages)
+        ]
     except (FormatError, msgspec.DecodeError) as error:
         cause = str(error)
     except UnicodeDecodeError:

@@ -3,6 +3,7 @@
 from xml.parsers import expat
 
 from tokengrid.readers.formats.outlines import FormatError, OcrPage, Outline, numbers, rectangle
+from tokengrid.readers.formats.paging import page_number, require_few_pages
 
 
 def read(data: bytes) -> list[OcrPage]:
@@ -13,7 +14,10 @@ def read(data: bytes) -> list[OcrPage]:
         name = tag.rpartition(":")[2]
         if name == "Page":
             width, height = numbers(map(attributes.get, ("WIDTH", "HEIGHT")), 2)
-            pages.append(OcrPage(width, height, []))
+            pages.append(
+                OcrPage(width, height, [], page_number(attributes.get("PHYSICAL_IMG_NR", "")))
+            )
+            require_few_pages(len(pages))
         elif name == "String" and pages:
             x, y, width, height = numbers(
                 map(attributes.get, ("HPOS", "VPOS", "WIDTH", "HEIGHT")), 4

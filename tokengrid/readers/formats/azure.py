@@ -47,13 +47,17 @@ class _Page(_Node):
     unit: str | None = None
     words: list[_Word] = []
     lines: list[_Line] = []
+    page_number: int | None = None
+    page: int | None = None  # Its name up to version 2.
 
     def read(self, unit: str | None) -> OcrPage:
         # A PDF is measured in inches. In points, boxes are where they would be in the PDF itself.
         scale = 72 if (self.unit or unit) == "inch" else 1
         words = self.words or [word for line in self.lines for word in line.words]
         outlines = [word.outline(scale) for word in words]
-        return OcrPage(self.width * scale, self.height * scale, outlines)
+        return OcrPage(
+            self.width * scale, self.height * scale, outlines, self.page_number or self.page
+        )
 
 
 class _Response(_Node):

@@ -20,6 +20,7 @@ _JSON_MARKS = [
     ({"analyzerId", "contents"}, "azure"),
     ({"textAnnotations"}, "vision"),
     ({"fullTextAnnotation"}, "vision"),
+    ({"text_annotations"}, "vision"),
     ({"full_text_annotation"}, "vision"),
     ({"responses"}, "vision"),
     ({"pages", "dimension"}, "document_ai"),

@@ -22,6 +22,7 @@ class _Block(Struct):
 class _Page(Struct):
     dimensions: tuple[float, float]
     blocks: list[_Block]
+    page_idx: int = 0
 
 
 class _Document(Struct):
@@ -41,4 +42,4 @@ def _page(page: _Page) -> OcrPage:
         for line in block.lines
         for word in line.words
     ]
-    return OcrPage(width, height, words)
+    return OcrPage(width, height, words, page.page_idx + 1)

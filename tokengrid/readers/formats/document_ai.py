@@ -32,6 +32,7 @@ class _Dimension(Message):
 class _Page(Message):
     dimension: _Dimension
     tokens: list[_Token] = []
+    page_number: int | None = None
 
 
 class _ShardInfo(Message):
@@ -63,4 +64,4 @@ def _page(page: _Page, text: str) -> OcrPage:
             raise FormatError("a token points outside the document's text")
         spelling = "".join(text[s.start_index : s.end_index] for s in segments)
         tokens.append(Outline(spelling, layout.bounding_poly.corners(width, height)))
-    return OcrPage(width, height, join_tokens(tokens))
+    return OcrPage(width, height, join_tokens(tokens), page.page_number)

@@ -43,10 +43,10 @@ def decode(text: str, message: type[T]) -> T:
 
 
 def join_tokens(tokens: Iterable[Outline]) -> list[Outline]:
-    """Google cuts `$1.00` and `A-17` apart. A word ends at a token that ends in white space."""
+    """Google cuts `$1.00` and `A-17` apart. White space at a token's end parts two words."""
     runs: list[list[Outline]] = []
     for token in tokens:
-        if not runs or runs[-1][-1].text[-1:].isspace():
+        if not runs or runs[-1][-1].text[-1:].isspace() or token.text[:1].isspace():
             runs.append([])
         runs[-1].append(token)
     return [

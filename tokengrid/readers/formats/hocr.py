@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
 from tokengrid.readers.formats.outlines import FormatError, OcrPage, Outline, numbers, rectangle
+from tokengrid.readers.formats.paging import require_few_pages
 
 _LINES = {"ocr_line", "ocrx_line", "ocr_header", "ocr_caption", "ocr_textfloat"}
 _WORDS = {"ocrx_word", "ocr_word"}
 _BBOX = re.compile(r"(?:^|;)\s*bbox\s([^;]*)")
+_PAGE_INDEX = re.compile(r"(?:^|;)\s*ppageno\s+([0-9]{1,9})")
 _TEXT_ANGLE = re.compile(r"(?:^|;)\s*textangle\s+(-?[0-9]{1,3})")
 
 
@@ -51,7 +53,10 @@ class _Parser(HTMLParser):
         if "ocr_page" in classes:
             if self.open:
                 raise FormatError("a page starts inside another")
-            self.pages.append(OcrPage(*_bbox(title)[2:], []))
+            index = _PAGE_INDEX.search(title)
+            number = int(index[1]) if index else None
+            self.pages.append(OcrPage(*_bbox(title)[2:], [], number))
+            require_few_pages(len(self.pages))
             self.open.append(_Element(tag, title, False, 0, 0))
         elif not self.open:
             return

@@ -23,6 +23,7 @@ class OcrPage(Struct, frozen=True):
     width: float
     height: float
     words: list[Outline]
+    number: int | None = None  # in its document, where the file says
 
 
 class FormatError(Exception):

@@ -4,12 +4,18 @@
 
 from itertools import pairwise
 
+from msgspec import field
+from msgspec.structs import replace
+
 from tokengrid.readers.formats.google import Message, Polygon, decode, join_tokens
 from tokengrid.readers.formats.outlines import FormatError, OcrPage, Outline
+from tokengrid.readers.formats.paging import require_all
 
 
 class _Break(Message):
     type: str | int = 0
+    sdk_type: str | int = field(default=0, name="type_")  # The Python SDK's name for it.
+    is_prefix: bool = False
 
 
 class _Property(Message):
@@ -22,7 +28,9 @@ class _Symbol(Message):
 
     def spelling(self) -> str:
         found = self.property and self.property.detected_break
-        return f"{self.text} " if found and found.type not in (0, "UNKNOWN") else self.text
+        if not found or (found.type or found.sdk_type) in (0, "UNKNOWN"):
+            return self.text
+        return f" {self.text}" if found.is_prefix else f"{self.text} "
 
 
 class _Word(Message):
@@ -57,6 +65,10 @@ class _Status(Message):
     code: int = 0
 
 
+class _Context(Message):
+    page_number: int = 0
+
+
 class _Response(Message):
     """The answer for one image, or a batch of answers: one for each page of a file."""
 
@@ -64,11 +76,20 @@ class _Response(Message):
     full_text_annotation: _FullText | None = None
     text_annotations: list[_Annotation] = []
     error: _Status | None = None
+    context: _Context | None = None
+    total_pages: int = 0
+
+    def total(self) -> int:
+        return max([self.total_pages, *(part.total() for part in self.responses)])
 
 
 def read(text: str) -> list[OcrPage]:
-    """The response for an image or for a file."""
-    return _pages(decode(text, _Response))
+    """The response for an image or for a file, or the list of a job's responses."""
+    is_list = text.lstrip().startswith("[")
+    job = _Response(decode(text, list[_Response])) if is_list else decode(text, _Response)
+    pages = _pages(job)
+    require_all(len(pages), job.total(), "save the responses for all pages as one JSON list")
+    return pages
 
 
 def _pages(response: _Response) -> list[OcrPage]:
@@ -76,12 +97,13 @@ def _pages(response: _Response) -> list[OcrPage]:
         raise FormatError(f"the request failed with status {response.error.code}")
     if response.responses:
         return [page for part in response.responses for page in _pages(part)]
-    if response.full_text_annotation:
-        full_text = response.full_text_annotation
-        return [_page(page, full_text.text, response.text_annotations) for page in full_text.pages]
-    if response.text_annotations:
+    full_text = response.full_text_annotation or _FullText()
+    pages = [_page(page, full_text.text, response.text_annotations) for page in full_text.pages]
+    if not pages and (response.text_annotations or full_text.text.strip()):
         raise FormatError("it has no fullTextAnnotation; save the whole response")
-    return [OcrPage(1, 1, [])]  # Vision says nothing at all of a blank page.
+    number = response.context.page_number if response.context else 0
+    # Vision says nothing at all of a blank page.
+    return [replace(page, number=number or None) for page in pages or [OcrPage(1, 1, [])]]
 
 
 def _page(page: _Page, text: str, annotations: list[_Annotation]) -> OcrPage:

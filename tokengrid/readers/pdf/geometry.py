@@ -22,6 +22,12 @@ def view_matrix(page: pdfium.PdfPage) -> Floats:
     return np.array([[a, b], [c, d], [width / 2 - a * x - c * y, height / 2 - b * x - d * y]])
 
 
+def upward(directions: Floats) -> Floats:
+    """For directions of reading `[..., 2]` in the viewer's frame, the way that letters rise."""
+    turned: Floats = directions[..., ::-1] * (1, -1)
+    return turned
+
+
 def transformed(boxes: Floats, matrix: Floats) -> Floats:
     """The boxes around boxes that a matrix `[3, 2]` has moved."""
     (a, b), (c, d), (x, y) = matrix.tolist()

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tokengrid.arrays import Floats, Ints
+from tokengrid.readers.pdf.geometry import upward
 from tokengrid.readers.pdf.glyphs import Glyphs
 
 # Of the size of the type beside it.
@@ -46,7 +47,7 @@ def with_raised_digits_read(glyphs: Glyphs) -> Glyphs:
         amount = _WHOLE_AMOUNT.fullmatch(word)
         if amount and _CENTS.fullmatch(small):
             codes[start:end] = [ord(digit) for digit in small]
-            up = glyphs.directions[start, ::-1] * (1, -1)
+            up = upward(glyphs.directions[start])
             origins[start:end] -= up * ((origins[start] - origins[start - 1]) @ up)
             origins[start:end] -= glyphs.directions[start] * max(_step(glyphs, start)[0], 0)
             spaced[start] = False

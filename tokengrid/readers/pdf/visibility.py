@@ -11,10 +11,11 @@ from pypdfium2 import raw
 from tokengrid.arrays import Flags, Floats, Ints
 from tokengrid.readers.pdf.calls import each
 from tokengrid.readers.pdf.drawing import draw_grey
-from tokengrid.readers.pdf.geometry import around, shared, sides, thickness
+from tokengrid.readers.pdf.geometry import around, shared, sides, thickness, upward
 from tokengrid.readers.pdf.glyphs import Glyphs
 from tokengrid.readers.pdf.objects import Objects, set_drawn, set_present
 from tokengrid.readers.pdf.suspects import find_suspects
+from tokengrid.readers.upright import DESCENT
 
 # Pixels along the page's longer side: a full stop in 6-point type still marks one.
 _SIDE = 1400
@@ -44,10 +45,9 @@ class Ink:
         """Whether each glyph shows, since a box or a cell's edge can hide just a part of a text."""
         shown = np.ones(len(glyphs.codes), bool)
         chosen = np.flatnonzero(np.isin(glyphs.objects, self.handles) & (glyphs.advances > 0))
-        along: Floats = glyphs.directions[chosen]
-        ems = glyphs.ems[chosen, None]
-        up, advances = along[:, ::-1] * (1, -1), glyphs.advances[chosen, None]
-        middles: Floats = glyphs.origins[chosen] + along * advances / 2 + up * 0.3 * ems
+        along, up = glyphs.directions[chosen], upward(glyphs.directions[chosen])
+        advances, ems = glyphs.advances[chosen, None], glyphs.ems[chosen, None]
+        middles = glyphs.origins[chosen] + along * advances / 2 + up * ems * (0.5 - DESCENT)
         # The glyph's sides are left out, which its neighbours' ink can reach.
         boxes = around(middles, np.abs(along) * 0.6 * advances + np.abs(up) * ems)
         order = np.argsort(self.handles)

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from tokengrid.arrays import Flags, Floats, Ints
+from tokengrid.readers.pdf.geometry import upward
 from tokengrid.readers.pdf.glyphs import Glyphs
 from tokengrid.readers.pdf.raised import with_raised_digits_read
 from tokengrid.readers.upright import DESCENT, NO_WORDS, PlacedWords
@@ -45,9 +46,8 @@ def group_words(glyphs: Glyphs | None) -> PlacedWords:
     far = np.maximum.reduceat(along + glyphs.advances, starts)
     ems = np.maximum.reduceat(glyphs.ems, starts)
     directions = glyphs.directions[starts]
-    up = directions[:, ::-1] * (1, -1)
     centres = glyphs.origins[starts] + directions * ((near + far) / 2)[:, None]
-    centres += up * ((0.5 - DESCENT) * ems)[:, None]
+    centres += upward(directions) * ((0.5 - DESCENT) * ems)[:, None]
     sizes = np.column_stack([np.maximum(far - near, 0.1 * ems), ems])
     angles = np.arctan2(directions[:, 1], directions[:, 0])
 
