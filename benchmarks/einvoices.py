@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import permutations
+from itertools import product
 from pathlib import Path
 from typing import Annotated
 
@@ -48,7 +48,9 @@ def main(
     pdfs = [case for case in cases if case.invoice.attached]
     alone = [case for case in cases if not case.invoice.attached]
     # Sample files often hold one invoice in several profiles. Swapping those changes nothing.
-    swaps = [(a, b) for a, b in permutations(pdfs, 2) if a.facts.identity != b.facts.identity]
+    # A page that differs from its own XML may be that of the other invoice, so it is left out.
+    hosts = [case for case in pdfs if not _differs(case.result())]
+    swaps = [(a, b) for a, b in product(hosts, pdfs) if a.facts.identity != b.facts.identity]
     measures = {
         "XML files with the number, date, total, taxes and rows of their XML": _wrong(alone),
         "PDFs with the same": _wrong(pdfs),
