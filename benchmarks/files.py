@@ -7,6 +7,7 @@ import io
 import subprocess
 import sys
 import time
+import tracemalloc
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -21,10 +22,14 @@ import pypdfium2
 import typer
 from reportlab.pdfgen.canvas import Canvas
 
+from benchmarks.containers import attached, mail, portfolio, zipped
+from benchmarks.einvoice_files import cii, ubl
 from benchmarks.ocr_files import OCR_FORMATS
 from benchmarks.timing import median_seconds
 from tokengrid.extractor import Extractor
 from tokengrid.readers import read_file
+from tokengrid.readers.containers import parts
+from tokengrid.readers.einvoice import read_attached, read_xml
 from tokengrid.readers.formats.outlines import OcrPage, Outline, rectangle
 from tokengrid.readers.render import page_images
 from tokengrid.resources import usable_cores
@@ -52,6 +57,8 @@ def main(
             path.write_bytes(to_pdf(generate(seed)))
         print(f"Usable cores: {usable_cores()}")
         _print(("reader", "pages", "words", "ms", "ms a page"), _readers(invoices, folder))
+        _print(("container", "members", "ms", "ms a member", "peak MB"), _containers(invoices))
+        _print(("e-invoice", "rows", "kB", "ms"), _einvoices(invoices[0].read_bytes()))
         _print(("writer", "documents", "ms", "ms a document"), _writers(invoices, folder))
         _print(("`tokengrid extract`", "pages", "s", "pages/s"), _command(invoices, folder))
         if memory:
@@ -106,6 +113,45 @@ def _dense_pdf(words: int) -> bytes:
         row, column = divmod(word, 40)
         canvas.drawString(16 + 14 * column, 810 - 6 * row, f"{word:04}")
     return bytes(canvas.getpdfdata())
+
+
+def _containers(invoices: list[Path]) -> Iterator[Row]:
+    """Unpacking alone. The memory is Python's, beside the container's own bytes."""
+    pdfs = [path.read_bytes() for path in invoices]
+    packers = {
+        "ZIP": zipped,
+        "e-mail": lambda files: bytes(mail(files)),
+        "PDF portfolio": partial(portfolio, pdfs[0]),
+    }
+    for name, pack in packers.items():
+        for count in (1, 100, 1000):
+            data = pack([(f"{at}.pdf", pdfs[at % len(pdfs)]) for at in range(count)])
+            _unpack(data)
+            ms = 1000 * median_seconds(partial(_unpack, data))
+            tracemalloc.start()
+            members = _unpack(data)
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+            yield name, f"{members:,}", f"{ms:,.2f}", f"{ms / members:.2f}", f"{peak / 1e6:.1f}"
+
+
+def _unpack(data: bytes) -> int:
+    return sum(isinstance(part.content, bytes) for part in parts(data))
+
+
+def _einvoices(pdf: bytes) -> Iterator[Row]:
+    """Finding and reading the XML, without a PDF's pages."""
+    cases = [("PDF with none", 0, pdf, read_attached)]
+    for rows in (5, 500, 5000):
+        cases += [
+            ("UBL", rows, ubl(rows), read_xml),
+            ("CII", rows, cii(rows), read_xml),
+            ("Factur-X", rows, attached(pdf, [("factur-x.xml", cii(rows))]), read_attached),
+        ]
+    for name, rows, data, read in cases:
+        read(data)
+        ms = 1000 * median_seconds(partial(read, data))
+        yield name, f"{rows:,}", f"{len(data) / 1000:,.0f}", f"{ms:,.2f}"
 
 
 def _writers(invoices: list[Path], folder: Path) -> Iterator[Row]:

@@ -6,6 +6,7 @@ from benchmarks.containers import attached
 from benchmarks.einvoice_files import IBAN, cii, ubl
 from tests.printed import values
 from tests.readers.drawing import invoice, pdf
+from tests.readers.einvoice.editing import before, edited
 from tokengrid.errors import DocumentError
 from tokengrid.readers.einvoice import read_attached, read_xml
 from tokengrid.result import Adjustment
@@ -23,8 +24,6 @@ HEADER = {
     "payment_terms": "Net 30",
     "vendor_name": "Harrow & Finch",
     "vendor_tax_id": "DE136695976",
-    "iban": IBAN,
-    "bic": "WESTGB22",
     "buyer_name": "Elm Books",
     "buyer_address": "2 Elm Close, 50667 Köln, DE",
     "ship_to_name": "Depot",
@@ -44,17 +43,6 @@ ROW = {
     "tax_rate": "20",
     "amount": "100.00",
 }
-
-
-def edited(xml, *replacements):
-    for old, new in replacements:
-        assert old.encode() in xml
-        xml = xml.replace(old.encode(), new.encode())
-    return xml
-
-
-def before(tag, addition):
-    return tag, addition + tag
 
 
 def ubl_extra(is_charge, amount, more=""):
@@ -100,6 +88,7 @@ FORMS = {
 def test_every_form_gives_the_same_values(form):
     found = read_xml(FORMS[form])
     assert values(found.fields) == HEADER
+    assert list(map(values, found.accounts)) == [{"iban": IBAN, "bic": "WESTGB22"}]
     assert list(map(values, found.line_items)) == [ROW, ROW]
     assert list(map(values, found.taxes)) == [{"rate": "20", "base": "200.00", "amount": "40.00"}]
     assert found.document_type == "invoice"

@@ -26,6 +26,7 @@ _VENDOR = f"{_AGREEMENT}/SellerTradeParty"
 _BUYER = f"{_AGREEMENT}/BuyerTradeParty"
 _ORDER = f"{_AGREEMENT}/BuyerOrderReferencedDocument"
 _TERMS = f"{_SETTLEMENT}/SpecifiedTradePaymentTerms"
+_MEANS = f"{_SETTLEMENT}/SpecifiedTradeSettlementPaymentMeans"
 _PERIOD = f"{_SETTLEMENT}/BillingSpecifiedPeriod"
 _SUMS = f"{_SETTLEMENT}/SpecifiedTradeSettlementMonetarySummation"
 _PRICE = "SpecifiedLineTradeAgreement/NetPriceProductTradePrice"
@@ -81,12 +82,13 @@ CII = Syntax(
         _EXTRA | {"code": ("ReasonCode",)},
     ),
     accounts=Group(
-        f"{_SETTLEMENT}/SpecifiedTradeSettlementPaymentMeans/PayeePartyCreditorFinancialAccount",
+        f"{_MEANS}/PayeePartyCreditorFinancialAccount",
         {
             "iban": ("IBANID", "ProprietaryID"),
             "bic": ("../PayeeSpecifiedCreditorFinancialInstitution/BICID",),
         },
     ),
+    debited_iban=(f"{_MEANS}/PayerPartyDebtorFinancialAccount/IBANID",),
     taxes=Group(
         f"{_SETTLEMENT}/ApplicableTradeTax",
         {

@@ -20,6 +20,7 @@ _FINDERS = {
     Role.INVOICE_NUMBER: printed.find_identifier,
     Role.INVOICE_DATE: printed.find_date,
     Role.TOTAL: printed.find_amount,
+    Role.AMOUNT_DUE: printed.find_amount,
     Role.IBAN: printed.find_identifier,
 }
 _IDENTITY = (Role.INVOICE_NUMBER, Role.INVOICE_DATE, Role.TOTAL)
@@ -68,14 +69,14 @@ def compare(
 
 
 def _must_be_shown(role: str, invoice: EInvoice, read: Mapping[str, Field]) -> bool:
-    if role == Role.TOTAL:
-        # After rounding or a prepayment, some pages print only what is left to pay.
-        due = _value(invoice.fields, Role.AMOUNT_DUE)
-        return not same("amount", due, _value(read, role))
+    if role == Role.AMOUNT_DUE:
+        # A paid invoice need not print its zero, and a total that differs is reported once.
+        due, total = invoice.fields[role].text, _value(invoice.fields, Role.TOTAL)
+        return bool(number(due)) and not same("amount", due, total)
     if role == Role.INVOICE_DATE:
         # With no other date read, this one may only be in a form that is not understood.
         return _value(read, role) is not None
-    return role == Role.INVOICE_NUMBER
+    return role != Role.IBAN
 
 
 def _contested(
@@ -105,9 +106,8 @@ def _is_convincing(role: str, embedded: Field, read: Field) -> bool:
 
 
 def _other_iban(invoice: EInvoice, document: Document) -> str | None:
-    """An IBAN on the pages that the XML does not know, not even as the buyer's."""
-    known = set(map(compact, invoice.mentions))
-    return next((iban for iban in printed.printed_ibans(document) if iban not in known), None)
+    buyers = compact(invoice.debited_iban)
+    return next((iban for iban in printed.printed_ibans(document) if iban != buyers), None)
 
 
 def _value(fields: Mapping[str, Field], name: str) -> str | None:

@@ -29,7 +29,7 @@ _MAX_MENTION_CHARACTERS = 64
 def read_contents(root: Element, syntax: Syntax, attached: bool) -> EInvoice:
     """Raises `DocumentError` if the XML has neither a number nor a total."""
     accounts = [texts for _, texts in _each(root, syntax.accounts) if "iban" in texts]
-    header = _header(root, syntax) | _extras(root, syntax) | (accounts[0] if accounts else {})
+    header = _header(root, syntax) | _extras(root, syntax)
     if Role.INVOICE_NUMBER not in header and Role.TOTAL not in header:
         raise DocumentError(ErrorCode.CORRUPT_FILE, "the e-invoice has neither number nor total")
     fields = _fields(header, FULL_SCHEMA.fields)
@@ -41,6 +41,7 @@ def read_contents(root: Element, syntax: Syntax, attached: bool) -> EInvoice:
         taxes=[_fields(texts, TAX_KINDS) for _, texts in _each(root, syntax.taxes) if texts],
         attached=attached,
         accounts=[_fields(texts, FULL_SCHEMA.fields) for texts in accounts],
+        debited_iban=_text(root, syntax.debited_iban),
         mentions=_mentions(root, syntax) if attached else [],
     )
 

@@ -6,7 +6,10 @@ from tokengrid.result import DocumentType, Field
 
 
 class EInvoice(Struct, frozen=True, omit_defaults=True):
-    """Fields and columns have their default names. `broken` XML says nothing else."""
+    """Fields and columns have their default names. `broken` XML says nothing else.
+
+    `fields` holds no account, since the pages may decide among several.
+    """
 
     document_type: DocumentType = "invoice"
     fields: dict[str, Field] = {}
@@ -14,5 +17,6 @@ class EInvoice(Struct, frozen=True, omit_defaults=True):
     taxes: list[dict[str, Field]] = []
     attached: bool = False
     broken: bool = False
-    accounts: list[dict[str, Field]] = []  # `iban` and `bic` of each account that may be paid into
+    accounts: list[dict[str, Field]] = []  # `iban` and `bic` of each account to pay into
+    debited_iban: str = ""  # the buyer's own, for a direct debit
     mentions: list[str] = []  # every short text outside the rows, of attached XML only

@@ -10,7 +10,7 @@ from tokengrid.decoding.review import review_reasons
 from tokengrid.document import Document
 from tokengrid.readers.einvoice.comparison import compare, same
 from tokengrid.readers.einvoice.invoice import EInvoice
-from tokengrid.readers.einvoice.printed import compact, printed_ibans
+from tokengrid.readers.einvoice.printed import printed_ibans
 from tokengrid.readers.einvoice.values import TAX_KINDS, number
 from tokengrid.result import Field, Result
 from tokengrid.schema import FULL_SCHEMA, Kind, Role, item_tag
@@ -52,9 +52,8 @@ def _header(
 ) -> tuple[Fields, list[str]]:
     """`names` gives the result's name for each default one."""
     reasons = []
-    fields = dict(invoice.fields)
+    fields = invoice.fields | _account(invoice.accounts, document)
     if any(page.words for page in document.pages):
-        fields |= _printed_account(invoice, document)
         by_role = {role: read[name] for role, name in names.items() if name in read}
         places, differences = compare(replace(invoice, fields=fields), by_role, document)
         for role, place in places.items():
@@ -75,10 +74,10 @@ def _header(
     return {name: merged[name] for name in (*kinds, *read) if name in merged}, reasons
 
 
-def _printed_account(invoice: EInvoice, document: Document) -> Fields:
-    """Of several accounts, the first that the pages confirm."""
-    shown = set(printed_ibans(document)) if len(invoice.accounts) > 1 else set()
-    return next((a for a in invoice.accounts if compact(a["iban"].text) in shown), {})
+def _account(accounts: list[Fields], document: Document) -> Fields:
+    """The first account that the pages confirm, or else the first of all."""
+    shown = set(printed_ibans(document)) if len(accounts) > 1 else set()
+    return min(accounts, key=lambda account: account["iban"].value not in shown, default={})
 
 
 def _table(

@@ -9,7 +9,7 @@ from typing import NamedTuple, get_args
 
 from tokengrid.boxes import Box, union
 from tokengrid.document import DateOrder, DecimalMark, Document, Word
-from tokengrid.values import Conventions, check_digits, find_ibans, read_value
+from tokengrid.values import Conventions, find_ibans, read_value
 from tokengrid.values.reading import MAX_VALUE_CHARACTERS
 
 _AMOUNT_WORDS = 4  # 1 234 567,00
@@ -62,9 +62,8 @@ def find_date(document: Document, value: str) -> Place | None:
 
 
 def printed_ibans(document: Document) -> list[str]:
-    """Each IBAN whose check digits are right."""
-    ibans = (compact(match[0]) for match, _ in _matches(document, find_ibans))
-    return [iban for iban in ibans if check_digits("iban", iban)]
+    """Everything in the shape of an IBAN."""
+    return [compact(match[0]) for match, _ in _matches(document, find_ibans)]
 
 
 def _matches(

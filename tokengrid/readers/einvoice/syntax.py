@@ -27,6 +27,7 @@ class Syntax:
     address_lines: tuple[Paths, ...]  # from an address; the texts of one line are joined
     extras: Group  # allowances and charges on the whole invoice: `is_charge`, `amount`, `code`
     accounts: Group
+    debited_iban: Paths
     taxes: Group
     rows: Group  # also `base_quantity`, the number of units that the price is for
     row_extras: Group  # from a row: `is_charge`, `amount`, `rate`

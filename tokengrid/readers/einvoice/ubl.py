@@ -71,6 +71,7 @@ UBL = Syntax(
             ),
         },
     ),
+    debited_iban=("PaymentMeans/PaymentMandate/PayerFinancialAccount/ID",),
     taxes=Group(
         f"{_TAX}/TaxSubtotal",
         {
