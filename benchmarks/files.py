@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 import tracemalloc
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import cycle, islice
@@ -22,7 +22,7 @@ import pypdfium2
 import typer
 from reportlab.pdfgen.canvas import Canvas
 
-from benchmarks.containers import attached, mail, portfolio, zipped
+from benchmarks.containers import Files, attached, mail, portfolio, zipped
 from benchmarks.einvoice_files import cii, ubl
 from benchmarks.ocr_files import OCR_FORMATS
 from benchmarks.timing import median_seconds
@@ -118,10 +118,10 @@ def _dense_pdf(words: int) -> bytes:
 def _containers(invoices: list[Path]) -> Iterator[Row]:
     """Unpacking alone. The memory is Python's, beside the container's own bytes."""
     pdfs = [path.read_bytes() for path in invoices]
-    packers = {
+    packers: dict[str, Callable[[Files], bytes]] = {
         "ZIP": zipped,
         "e-mail": lambda files: bytes(mail(files)),
-        "PDF portfolio": partial(portfolio, pdfs[0]),
+        "PDF portfolio": partial(portfolio, _dense_pdf(1)),
     }
     for name, pack in packers.items():
         for count in (1, 100, 1000):
@@ -141,6 +141,7 @@ def _unpack(data: bytes) -> int:
 
 def _einvoices(pdf: bytes) -> Iterator[Row]:
     """Finding and reading the XML, without a PDF's pages."""
+    cases: list[tuple[str, int, bytes, Callable[[bytes], object]]]
     cases = [("PDF with none", 0, pdf, read_attached)]
     for rows in (5, 500, 5000):
         cases += [

@@ -1,5 +1,6 @@
 import base64
 import codecs
+import tracemalloc
 
 import pytest
 from asn1crypto.cms import ContentInfo
@@ -10,6 +11,7 @@ from tests.readers.drawing import encoded
 from tokengrid.readers.containers import find_part, parts
 
 INVOICE = [("a.pdf", b"%PDF-1.4")]
+OPENING = b"Content-Type: multipart/mixed; boundary=%d\n\n--%d\n"
 
 
 def names(message):
@@ -74,7 +76,7 @@ def test_logos_cards_and_signatures_are_skipped_but_not_a_pasted_photo():
         (wrapped("multipart/encrypted; boundary=b", b"1"), "encrypted"),
         (wrapped("application/pkcs7-mime", b"1"), "damaged"),
         (2 * (b"From a@example.com Mon Jan 4 2027\n" + bytes(mail(INVOICE))), "mailbox"),
-        (b"To: a\n" + b"Content-Type: message/rfc822\n\n" * 3000, "nested too deeply"),
+        (b"To: a\n" + b"".join(OPENING % (at, at) for at in range(3000)), "nested too deeply"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -82,3 +84,33 @@ def test_a_mail_that_cannot_be_read_whole_says_why(data, cause):
     *_, (name, error) = parts(data)
     assert name is None
     assert cause in error.message
+
+
+def test_an_unencoded_attachment_keeps_its_bytes():
+    content = b"\xff\r\n x--0\n--00\n"
+    part = b"Content-Type: application/pdf\n\n" + content
+    assert list(parts(b"To: a\n" + OPENING % (0, 0) + part + b"\r\n--0--")) == [
+        ("attachment.pdf", content)
+    ]
+
+
+def test_one_attachment_at_a_time_is_in_memory():
+    data = bytes(mail((f"{at}.pdf", bytes(20_000)) for at in range(100)))
+    list(parts(bytes(mail(INVOICE))))
+    tracemalloc.start()
+    count = sum(1 for _ in parts(data))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert count == 100
+    assert peak < len(data) / 4
+
+
+def test_any_damaged_byte_gives_parts_and_no_exception():
+    message = mail([("März.pdf", b"1")])
+    message.set_boundary("b")
+    data = bytes(message)
+    for at in range(len(data)):
+        for byte in b"\xff\n*":
+            found = names(data[:at] + bytes([byte]) + data[at + 1 :])
+            assert found
+            assert all(name is None or name.isprintable() for name in found)

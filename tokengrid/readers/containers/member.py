@@ -1,6 +1,6 @@
 """What each kind of container lists, and how much of it one file may hold."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 MAX_MEMBERS = 50_000
@@ -10,11 +10,7 @@ MAX_UNPACKED_BYTES = 2 * 2**30
 
 @dataclass(frozen=True)
 class Member:
-    """Nothing is unpacked until `chunks` is iterated, which may raise `DocumentError`.
-
-    A forwarded mail is parsed with the mail around it, and so has `members` in place of `chunks`.
-    """
+    """Nothing is unpacked until `chunks` is iterated, which may raise `DocumentError`."""
 
     name: str
-    chunks: Iterable[bytes] = ()
-    members: Iterator["Member"] | None = None
+    chunks: Iterable[bytes]

@@ -23,7 +23,7 @@ def parts(data: bytes) -> Iterator[Part]:
     A file that is no container is its own only part.
     """
     try:
-        yield from _Unpacking().walk(Member("", [data]), None, 0)
+        yield from _Unpacking().walk(data, None, 0)
     except _SpentError as error:
         yield Part(None, DocumentError(ErrorCode.LIMIT_EXCEEDED, str(error)))
 
@@ -36,7 +36,7 @@ def find_part(data: bytes, name: str | None) -> bytes:
     if name is None:
         return data
     try:
-        found = _Unpacking().find(Member("", [data]), name, 0)
+        found = _Unpacking().find(data, name, 0)
     except _SpentError as error:
         raise DocumentError(ErrorCode.LIMIT_EXCEEDED, str(error)) from None
     if found is None:
@@ -54,43 +54,28 @@ class _Unpacking:
     def __init__(self) -> None:
         self._members = self._bytes = 0
 
-    def walk(self, member: Member, name: str | None, depth: int) -> Iterator[Part]:
+    def walk(self, data: bytes, name: str | None, depth: int) -> Iterator[Part]:
         try:
-            opened = self._open(member, depth)
-            if isinstance(opened, bytes):
-                yield Part(name, opened)
-                return
-            for inner_name, inner in named(opened):
+            members = _named_members(data, depth)
+            if members is None:
+                yield Part(name, data)
+            for inner_name, member in members or ():
                 self._count_member()
                 path = inner_name if name is None else f"{name}/{inner_name}"
-                yield from self.walk(inner, path, depth + 1)
+                try:
+                    yield from self.walk(self._unpack(member), path, depth + 1)
+                except DocumentError as error:
+                    yield _failed(path, error)
         except DocumentError as error:
-            # A new error, as the traceback of the caught one would keep the member's bytes.
-            yield Part(name, DocumentError(error.code, error.message))
+            yield _failed(name, error)
 
-    def find(self, container: Member, wanted: str, depth: int) -> bytes | None:
-        opened = self._open(container, depth)
-        if isinstance(opened, bytes):
-            return None
-        for name, member in named(opened):
+    def find(self, data: bytes, wanted: str, depth: int) -> bytes | None:
+        for name, member in _named_members(data, depth) or ():
             if wanted == name:
                 return self._unpack(member)
             if wanted.startswith(f"{name}/"):
-                return self.find(member, wanted.removeprefix(f"{name}/"), depth + 1)
+                return self.find(self._unpack(member), wanted.removeprefix(f"{name}/"), depth + 1)
         return None
-
-    def _open(self, member: Member, depth: int) -> bytes | Iterator[Member]:
-        members = member.members
-        if members is None:
-            data = self._unpack(member) if depth else b"".join(member.chunks)
-            members = members_of(data)
-            if members is None:
-                return data
-        if depth >= MAX_DEPTH:
-            raise DocumentError(
-                ErrorCode.LIMIT_EXCEEDED, f"containers are nested more than {MAX_DEPTH} deep"
-            )
-        return members
 
     def _unpack(self, member: Member) -> bytes:
         chunks, size = [], 0
@@ -116,3 +101,19 @@ class _Unpacking:
             raise _SpentError(
                 f"the file has more than {MAX_MEMBERS:,} members; the further ones were not read"
             )
+
+
+def _named_members(data: bytes, depth: int) -> Iterator[tuple[str, Member]] | None:
+    members = members_of(data)
+    if members is None:
+        return None
+    if depth >= MAX_DEPTH:
+        raise DocumentError(
+            ErrorCode.LIMIT_EXCEEDED, f"containers are nested more than {MAX_DEPTH} deep"
+        )
+    return named(members)
+
+
+def _failed(name: str | None, error: DocumentError) -> Part:
+    # A new error, as the traceback of the caught one would keep the member's bytes.
+    return Part(name, DocumentError(error.code, error.message))
