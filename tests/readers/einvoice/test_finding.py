@@ -116,6 +116,12 @@ def test_allowances_and_charges_are_summed_by_kind():
     assert values(read_xml(xml).fields) == HEADER | expected
 
 
+def test_their_stated_sums_serve_where_they_are_not_listed():
+    sums = "<ChargeTotalAmount>0</ChargeTotalAmount><AllowanceTotalAmount>3</AllowanceTotalAmount>"
+    xml = edited(cii(), before("<TaxBasisTotalAmount>", sums))
+    assert values(read_xml(xml).fields) == HEADER | {"discount": "3"}
+
+
 def test_a_rows_discount_and_price_base_adjust_its_price():
     rate = "<cbc:MultiplierFactorNumeric>10</cbc:MultiplierFactorNumeric>"
     xml = edited(

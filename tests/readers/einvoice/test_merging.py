@@ -53,6 +53,22 @@ def test_a_thin_profile_takes_its_rows_from_the_page():
     assert result.line_items == decode(PAGE).line_items != []
 
 
+def test_a_doubtful_addition_to_a_full_profile_is_left_out():
+    page = PAGE.replace("ATU13585627", "ATU13585628")
+    assert "invalid:buyer_tax_id" in decode(page).review_reasons
+    result = merged(page, cii())
+    assert "buyer_tax_id" not in result.fields
+    assert result.review_reasons == []
+
+
+def test_the_xml_tells_a_further_invoice_from_a_further_page():
+    second = PAGE.replace("HF-2041", "HF-2042")
+    assert "check_failed:single_invoice" in merged(f"{PAGE}---{second}", cii()).review_reasons
+    pages = PAGE.replace("Net 200", "---\nDelivery HF-7{invoice_number=0.9}\nNet 200")
+    assert statuses(decode(pages))["single_invoice"] == "failed"
+    assert merged(pages, cii()).review_reasons == []
+
+
 def test_a_sum_that_a_full_profile_lacks_is_not_taken_from_the_page():
     page = PAGE + "Cash discount 4,80{discount}"
     assert "discount" in decode(page).fields

@@ -81,6 +81,10 @@ CII = Syntax(
         f" | {_SETTLEMENT}/SpecifiedLogisticsServiceCharge",
         _EXTRA | {"code": ("ReasonCode",)},
     ),
+    extra_sums={
+        Role.DISCOUNT: (f"{_SUMS}/AllowanceTotalAmount",),
+        Role.FREIGHT: (f"{_SUMS}/ChargeTotalAmount",),
+    },
     accounts=Group(
         f"{_MEANS}/PayeePartyCreditorFinancialAccount",
         {

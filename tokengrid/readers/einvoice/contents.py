@@ -68,12 +68,13 @@ def _address(root: Element, paths: Paths, syntax: Syntax) -> str:
 
 def _extras(root: Element, syntax: Syntax) -> Texts:
     """Every charge but insurance counts as freight, so that the rows lead to the subtotal."""
-    sums: dict[str, Decimal] = {}
+    sums: dict[Role, Decimal] = {}
     for _, extra in _each(root, syntax.extras):
         charge = Role.INSURANCE if extra.get("code") == _INSURANCE else Role.FREIGHT
         role = Role.DISCOUNT if _is_allowance(extra) else charge
         sums[role] = sums.get(role, Decimal()) + _amount(extra)
-    return {role: f"{amount:f}" for role, amount in sums.items() if amount}
+    stated = {role: number(_text(root, paths)) for role, paths in syntax.extra_sums.items()}
+    return {role: f"{amount:f}" for role, amount in (sums or stated).items() if amount}
 
 
 def _row(row: Element, texts: Texts, syntax: Syntax) -> dict[str, Field]:

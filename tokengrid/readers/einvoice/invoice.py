@@ -20,3 +20,8 @@ class EInvoice(Struct, frozen=True, omit_defaults=True):
     accounts: list[dict[str, Field]] = []  # `iban` and `bic` of each account to pay into
     debited_iban: str = ""  # the buyer's own, for a direct debit
     mentions: list[str] = []  # every short text outside the rows, of attached XML only
+
+    @property
+    def is_full(self) -> bool:
+        """Every profile but MINIMUM breaks down the tax, and then states all of its sums too."""
+        return bool(self.taxes)

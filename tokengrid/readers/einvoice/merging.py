@@ -6,17 +6,19 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from tokengrid.decoding.review import review_reasons
+from tokengrid.decoding.checks import SINGLE_INVOICE
+from tokengrid.decoding.review import recheck
 from tokengrid.document import Document
-from tokengrid.readers.einvoice.comparison import compare, same
+from tokengrid.readers.einvoice.comparison import compare, same, spans_the_pages
 from tokengrid.readers.einvoice.invoice import EInvoice
 from tokengrid.readers.einvoice.printed import printed_ibans
 from tokengrid.readers.einvoice.values import TAX_KINDS, number
-from tokengrid.result import Field, Result
+from tokengrid.result import Check, Field, Result
 from tokengrid.schema import FULL_SCHEMA, Kind, Role, item_tag
-from tokengrid.values import Conventions
 
 Fields = dict[str, Field]
+
+_DOUBTS_OF_A_READING = ("low_confidence", "unreadable", "invalid")
 
 
 def merge(invoice: EInvoice, result: Result, document: Document) -> Result:
@@ -35,16 +37,36 @@ def merge(invoice: EInvoice, result: Result, document: Document) -> Result:
     fields, reasons = _header(invoice, result.fields, header, document)
     rows = [_renamed(row, columns) for row in invoice.line_items]
     column_kinds = (result.schema or FULL_SCHEMA).line_items
-    return recheck(
-        replace(
-            result,
-            document_type=invoice.document_type,
-            fields=fields,
-            line_items=_table(rows, result.line_items, column_kinds, columns.get("amount", "")),
-            taxes=_table(invoice.taxes, result.taxes, TAX_KINDS, "amount"),
-            review_reasons=result.review_reasons + reasons,
-        )
+    merged = replace(
+        _settle_extent(result, invoice, document),
+        document_type=invoice.document_type,
+        fields=fields,
+        line_items=_table(rows, result.line_items, column_kinds, columns.get("amount", "")),
+        taxes=_table(invoice.taxes, result.taxes, TAX_KINDS, "amount"),
+        review_reasons=result.review_reasons + reasons,
     )
+    return _without_doubtful_additions(recheck(merged)) if invoice.is_full else recheck(merged)
+
+
+def _settle_extent(result: Result, invoice: EInvoice, document: Document) -> Result:
+    """The XML can clear the model's suspicion that the pages hold further invoices."""
+    failed = Check(SINGLE_INVOICE, "failed")
+    if failed in result.checks and spans_the_pages(invoice, document, result.further_invoices):
+        checks = [replace(c, status="passed") if c == failed else c for c in result.checks]
+        return replace(result, checks=checks, further_invoices=[])
+    return result
+
+
+def _without_doubtful_additions(result: Result) -> Result:
+    """A full profile is a whole invoice: what the page adds is not worth a person's time."""
+    doubts = (reason.partition(":") for reason in result.review_reasons)
+    doubtful = {name for kind, _, name in doubts if kind in _DOUBTS_OF_A_READING}
+    fields = {
+        name: field
+        for name, field in result.fields.items()
+        if name not in doubtful or field.origin == "embedded"
+    }
+    return recheck(replace(result, fields=fields)) if doubtful else result
 
 
 def _header(
@@ -63,8 +85,8 @@ def _header(
             reasons.append(f"embedded_differs:{names.get(role, role)}")
     elif invoice.attached:
         reasons.append("embedded_unchecked")
-    if invoice.taxes:
-        # Every profile that breaks down the tax gives all sums: one that it lacks does not exist.
+    if invoice.is_full:
+        # A sum that a full profile lacks does not exist.
         sums = {names.get(role) for role, kind in FULL_SCHEMA.fields.items() if kind == "amount"}
         stated = {names.get(role) for role in fields}
         read = {name: field for name, field in read.items() if name not in sums - stated}
@@ -116,12 +138,3 @@ def _placed(embedded: Fields, read: Fields, kinds: Mapping[str, Kind]) -> Fields
 
 def _renamed(fields: Fields, names: Mapping[str, str]) -> Fields:
     return {names[role]: field for role, field in fields.items() if role in names}
-
-
-def recheck(result: Result) -> Result:
-    """The page's checks and doubts do not hold for the XML's values."""
-    known = Conventions(date_order_known=True, currency_known=True)
-    expected = (result.schema or FULL_SCHEMA).fields
-    reasons = review_reasons(expected, result.document_type, result.fields, [], known)
-    reasons += [reason for reason in result.review_reasons if reason.startswith("embedded_")]
-    return replace(result, checks=[], needs_review=bool(reasons), review_reasons=reasons)

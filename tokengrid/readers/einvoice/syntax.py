@@ -26,6 +26,7 @@ class Syntax:
     period: tuple[Paths, Paths]  # start and end
     address_lines: tuple[Paths, ...]  # from an address; the texts of one line are joined
     extras: Group  # allowances and charges on the whole invoice: `is_charge`, `amount`, `code`
+    extra_sums: Mapping[Role, Paths]  # all that a thin profile says of them
     accounts: Group
     debited_iban: Paths
     taxes: Group

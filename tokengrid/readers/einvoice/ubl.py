@@ -61,6 +61,10 @@ UBL = Syntax(
         ("Country/IdentificationCode",),
     ),
     extras=Group("AllowanceCharge", _EXTRA | {"code": ("AllowanceChargeReasonCode",)}),
+    extra_sums={
+        Role.DISCOUNT: (f"{_SUMS}/AllowanceTotalAmount",),
+        Role.FREIGHT: (f"{_SUMS}/ChargeTotalAmount",),
+    },
     accounts=Group(
         "PaymentMeans/PayeeFinancialAccount",
         {
