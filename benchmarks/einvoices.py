@@ -120,8 +120,9 @@ def _facts(result: Result) -> Facts:
 
 
 def _embedded(rows: list[dict[str, Field]]) -> list[dict[str, Field]]:
-    """Without the rows that the page supplies for a thin profile."""
-    return [row for row in rows if any(cell.origin == "embedded" for cell in row.values())]
+    """Without what the page supplies for a thin profile."""
+    kept = ({n: cell for n, cell in row.items() if cell.origin == "embedded"} for row in rows)
+    return [row for row in kept if row]
 
 
 def _numbers(fields: Mapping[str, Field], names: Sequence[str]) -> Numbers:

@@ -8,8 +8,7 @@ from benchmarks.einvoice_files import IBAN, cii, ubl
 from tests.printed import decode, statuses, typeset, values
 from tests.readers.drawing import invoice, pdf
 from tests.readers.einvoice.editing import before, edited
-from tokengrid.extractor import Extractor
-from tokengrid.readers.einvoice import merge, read_attached
+from tokengrid.readers.einvoice import merge, read_attached, read_xml
 from tokengrid.schema import Schema
 
 PDF = pdf(invoice)
@@ -51,6 +50,12 @@ def test_a_thin_profile_takes_its_rows_from_the_page():
     rows = rb"<(IncludedSupplyChainTradeLineItem|ApplicableTradeTax)>.*?</\1>"
     result = merged(PAGE, re.sub(rows, b"", cii(), flags=re.S))
     assert result.line_items == decode(PAGE).line_items != []
+
+
+def test_rows_without_amounts_take_them_from_the_page():
+    xml = edited(cii(), ("<LineTotalAmount>100.00</LineTotalAmount>", ""))
+    [row, _] = merged(PAGE, xml).line_items
+    assert (row["description"].value, row["amount"].value) == ("Oak shelf", "100.00")
 
 
 def test_a_doubtful_addition_to_a_full_profile_is_left_out():
@@ -161,6 +166,6 @@ def test_values_take_the_names_of_a_users_own_schema():
 
 
 def test_xml_alone_gives_a_result_without_pages():
-    [result] = Extractor().extract_file(ubl())
+    result = merge(read_xml(ubl()), decode(""), typeset("")[0])
     assert (result.pages, result.page_range, result.review_reasons) == ([], None, [])
     assert (result.fields["iban"].value, result.fields["iban"].page) == (IBAN, None)

@@ -108,6 +108,9 @@ def _table(
     """The XML's rows, each placed by the next row on the pages that has its amount."""
     if not embedded:
         return read
+    if len(embedded) == len(read) and not any(amount in row for row in embedded):
+        # The BASIC profile of ZUGFeRD 1 names the items, and leaves their prices to the page.
+        return [twin | _placed(row, twin, kinds) for row, twin in zip(embedded, read, strict=True)]
     waiting: defaultdict[Decimal | None, deque[Fields]] = defaultdict(deque)
     for row in read:
         waiting[_size(row.get(amount))].append(row)
