@@ -5,6 +5,7 @@ import math
 from msgspec import Struct
 
 from tokengrid.boxes import Box, union
+from tokengrid.readers.strips import Strip
 
 
 class Frame(Struct, frozen=True):
@@ -16,6 +17,7 @@ class Frame(Struct, frozen=True):
 
     `pictures` are the boxes, on the original page, of the pictures on a page that was read from
     its text layer. `review_reasons` say why the page's words may not be what it shows.
+    `draft` holds the lines of a scanned page that was read in haste, for a second look.
     """
 
     width: float
@@ -24,6 +26,7 @@ class Frame(Struct, frozen=True):
     moved: tuple[tuple[Box, Box], ...] = ()
     pictures: tuple[Box, ...] = ()
     review_reasons: tuple[str, ...] = ()
+    draft: tuple[Strip, ...] = ()
 
     @property
     def upright_size(self) -> tuple[float, float]:

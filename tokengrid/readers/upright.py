@@ -13,6 +13,7 @@ from tokengrid.document import Page, Word
 from tokengrid.limits import MAX_PAGE_WORDS
 from tokengrid.readers.frame import Frame
 from tokengrid.readers.limits import require_at_most
+from tokengrid.readers.strips import Strip
 
 QUARTER_TURN = math.pi / 2
 # A word's box is one em high, whatever its font and letters, with this much below the baseline.
@@ -30,15 +31,13 @@ class PlacedWords:
     centres: Floats  # [words, 2]
     sizes: Floats  # [words, 2]: along and across the text
     angles: Floats  # [words]: direction of reading, radians clockwise
+    review_reasons: tuple[str, ...] = ()
+    draft: tuple[Strip, ...] = ()
 
     def take(self, indices: Ints) -> "PlacedWords":
         """The words at these places."""
         texts = [self.texts[index] for index in indices.tolist()]
         return PlacedWords(texts, self.centres[indices], self.sizes[indices], self.angles[indices])
-
-    def scaled(self, factor: float) -> "PlacedWords":
-        """The same words in other units."""
-        return PlacedWords(self.texts, self.centres * factor, self.sizes * factor, self.angles)
 
 
 NO_WORDS = PlacedWords([], np.empty((0, 2)), np.empty((0, 2)), np.empty(0))
@@ -52,10 +51,11 @@ def stand_upright(words: PlacedWords, width: float, height: float) -> tuple[Page
     """
     require_at_most(MAX_PAGE_WORDS, len(words.texts), "words on one page")
     width, height = round(width, 2), round(height, 2)
+    frame = Frame(width, height, review_reasons=words.review_reasons, draft=words.draft)
     if not words.texts:
-        return Page(width, height), Frame(width, height)
+        return Page(width, height), frame
     angle = dominant_angle(words.angles, np.fromiter(map(len, words.texts), float))
-    frame = Frame(width, height, angle)
+    frame = replace(frame, angle=angle)
     centres = turn_back(words.centres - (width / 2, height / 2), angle)
     centres += np.array(frame.upright_size) / 2
     quarters = np.rint((words.angles - angle) / QUARTER_TURN).astype(int)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from matplotlib.font_manager import findfont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from tests.readers.drawing import (
     WORDS,
@@ -65,3 +66,32 @@ def test_dense_small_print_on_a_full_page_loses_no_word(read):
             canvas.drawString(40, 700 - 5.2 * row, line)
 
     assert texts(read(pdf(dense, size=(595, 842)), "always")) == sorted(" ".join(lines).split())
+
+
+def in_dejavu(*lines):
+    font = ImageFont.truetype(findfont("DejaVu Sans"), 24)
+    picture = Image.new("L", (700, 60 + 45 * len(lines)), 255)
+    for row, line in enumerate(lines):
+        ImageDraw.Draw(picture).text((30, 30 + 45 * row), line, 0, font)
+    return encoded(picture)
+
+
+def test_accents_and_currency_signs_are_read(read):
+    lines = ["Zażółć gęślą Škoda příliš", "Société São João Straße", "€12.50 £30 ¥400 $9 ₹75"]
+    reading = read(in_dejavu(*lines))
+    assert texts(reading) == sorted(" ".join(lines).split())
+    assert reading.document.review_reasons == ()
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["СЧЕТ НА ОПЛАТУ № 2041", "ООО Северная торговая компания", "Всего к оплате 1284,50"],
+        ["ΤΙΜΟΛΟΓΙΟ ΠΩΛΗΣΗΣ 2041", "Βόρεια εμπορική εταιρεία", "Συνολικό ποσό πληρωμής 1284,50"],
+    ],
+    ids=["Cyrillic", "Greek"],
+)
+def test_a_page_in_another_script_asks_for_review_and_is_not_turned(read, lines):
+    reading = read(in_dejavu(*lines))
+    assert reading.document.review_reasons == ("illegible_scan",)
+    assert abs(reading.frames[0].angle) < 0.1

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from tokengrid.errors import DocumentError, ErrorCode
 from tokengrid.readers.reading import OcrMode
 
@@ -19,15 +21,16 @@ PAGE_SIDE = 2300
 
 @dataclass(frozen=True)
 class Ocr:
-    """When to use OCR, and on how many threads."""
+    """When to use OCR, and on how many threads. A `draft` is read in haste, for a second look."""
 
     mode: OcrMode
     threads: int
+    draft: bool = False
 
     @property
     def available(self) -> bool:
         """Whether OCR is allowed and installed."""
-        return self.mode != "never" and find_spec("rapidocr") is not None
+        return self.mode != "never" and all(map(find_spec, ("rapidocr", "openvino")))
 
     def require(self, reason: str) -> None:
         """Refuse the file unless OCR is available. `reason` says why it is needed."""
@@ -42,5 +45,8 @@ class Ocr:
     def read(self, picture: Grey, width: float, height: float) -> PlacedWords:
         """The words in the picture of a page, in the units of that page's size."""
         from tokengrid.readers.ocr.page import read_picture
+        from tokengrid.readers.ocr.placing import place_words
 
-        return read_picture(picture, self.threads).scaled(max(width, height) / max(picture.shape))
+        factor = max(width, height) / max(picture.shape)
+        strips = read_picture(picture, self.threads, self.draft)
+        return place_words([replace(strip, line=strip.line.scaled(factor)) for strip in strips])

@@ -1,14 +1,14 @@
 """Finding the lines of text in a picture, and cutting them out."""
 
 import math
-from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from tokengrid.arrays import Flags, Floats, Ints
-from tokengrid.readers.ocr.networks import STRIP_HEIGHT, Networks
+from tokengrid.readers.ocr.detector import Detector
 from tokengrid.readers.picture import Grey
+from tokengrid.readers.strips import STRIP_HEIGHT, Line
 from tokengrid.readers.upright import QUARTER_TURN, dominant_angle, turn_back
 
 _DETECTION_PIXELS = 900_000
@@ -27,41 +27,27 @@ _LONG_ASPECT = 5
 _TILT = math.radians(17)
 
 
-@dataclass(frozen=True)
-class Line:
-    """A turned rectangle around a line of text, in pixels. `angle` is in radians clockwise."""
-
-    x: float
-    y: float
-    length: float
-    height: float
-    angle: float
-
-    def turned(self, angle: float) -> "Line":
-        """The same place, read in another direction."""
-        return replace(self, angle=self.angle + angle)
-
-    def cut(self, picture: Grey) -> Grey:
-        """The line as a level strip, `STRIP_HEIGHT` pixels high."""
-        step = self.height / STRIP_HEIGHT
-        width = max(round(self.length / step), 1)
-        turn = step * turn_back(np.eye(2), self.angle)
-        corner = (self.x - 0.5, self.y - 0.5) - turn @ ((width - 1) / 2, (STRIP_HEIGHT - 1) / 2)
-        strip = cv2.warpAffine(
-            picture,
-            np.column_stack([turn, corner]),
-            (width, STRIP_HEIGHT),
-            flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
-        return np.asarray(strip, np.uint8)
+def cut(line: Line, picture: Grey) -> Grey:
+    """The line as a level strip, `STRIP_HEIGHT` pixels high."""
+    step = line.height / STRIP_HEIGHT
+    width = max(round(line.length / step), 1)
+    turn = step * turn_back(np.eye(2), line.angle)
+    corner = (line.x - 0.5, line.y - 0.5) - turn @ ((width - 1) / 2, (STRIP_HEIGHT - 1) / 2)
+    strip = cv2.warpAffine(
+        picture,
+        np.column_stack([turn, corner]),
+        (width, STRIP_HEIGHT),
+        flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    return np.asarray(strip, np.uint8)
 
 
-def find_lines(picture: Grey, networks: Networks) -> tuple[list[Line], float]:
+def find_lines(picture: Grey, detector: Detector) -> tuple[list[Line], float]:
     """The lines, and the angle of most of them. Each angle may still be half a turn out."""
     for pixels in (_DETECTION_PIXELS, _SMALL_PRINT_PIXELS):
         scale = min(math.sqrt(pixels / picture.size), _MAX_ENLARGEMENT)
-        cores = _cores(picture, scale, networks)
+        cores = _cores(picture, scale, detector)
         if not cores:
             return [], 0.0
         shapes = [_fit(core, _own_angle(core)) for core in cores]
@@ -85,13 +71,13 @@ def find_lines(picture: Grey, networks: Networks) -> tuple[list[Line], float]:
     return lines, angle
 
 
-def _cores(picture: Grey, scale: float, networks: Networks) -> list[Floats]:
+def _cores(picture: Grey, scale: float, detector: Detector) -> list[Floats]:
     """The corners of the pixels around the core of each line, in the picture's pixels."""
     size = np.array(picture.shape[::-1])
     width, height = (np.rint(size * scale).clip(1).astype(int)).tolist()
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     small = np.asarray(cv2.resize(picture, (width, height), interpolation=method), np.uint8)
-    likelihood = _text_map(small, networks)
+    likelihood = _text_map(small, detector)
     mask = (likelihood > _CORE_THRESHOLD).astype(np.uint8)
     contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     cores = []
@@ -104,13 +90,13 @@ def _cores(picture: Grey, scale: float, networks: Networks) -> list[Floats]:
     return cores
 
 
-def _text_map(picture: Grey, networks: Networks) -> Floats:
+def _text_map(picture: Grey, detector: Detector) -> Floats:
     """Blank bands are left out: they cost time, and the detector fails on a near-empty page."""
     edges = cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > _FAINTEST_INK
     likelihood = np.zeros(picture.shape, np.float32)
     if edges.any():
         kept = np.ix_(_near(edges.any(axis=1)), _near(edges.any(axis=0)))
-        likelihood[kept] = networks.text_map(picture[kept])
+        likelihood[kept] = detector.text_map(picture[kept])
     return likelihood
 
 
