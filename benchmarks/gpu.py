@@ -23,19 +23,20 @@ from tokengrid.features.lexicon import fold
 from tokengrid.features.tensors import Features
 from tokengrid.network.architecture import PRESETS, Architecture
 from tokengrid.network.checkpoint import DEFAULT, load_checkpoint
-from tokengrid.network.chunks import pad_chunk
+from tokengrid.network.chunks import Shape, pad_chunk
 from tokengrid.network.pytorch.base import Network
 from tokengrid.network.pytorch.half import to_half
 from tokengrid.network.pytorch.paper import PaperNetwork
 from tokengrid.network.pytorch.storage import load_network
 from tokengrid.resources import usable_cores
-from tokengrid.runtimes.cuda import CudaRuntime, as_tensors
+from tokengrid.runtimes.cuda import CudaRuntime
 from tokengrid.runtimes.driver import gpu_name
-from tokengrid.runtimes.padded import Shape, chunk_shapes, plan_chunks
+from tokengrid.runtimes.padded import chunk_shapes, plan_chunks
 from tokengrid.runtimes.probe import check_against_cpu
+from tokengrid.runtimes.pytorch import as_tensors
 from tokengrid.runtimes.replay import Replay, wait
 from tokengrid_export.parity import Gate
-from tokengrid_export.reference import TensorCores, TorchRuntime, sample_documents
+from tokengrid_export.reference import ReferenceRuntime, TensorCores, sample_documents
 
 Figures = dict[str, object]
 
@@ -81,9 +82,9 @@ class Benchmark:
         """The start-up check and the parity gate, through CUDA graphs."""
         checkpoint = load_checkpoint(model)
         architecture, network = checkpoint.architecture, load_network(checkpoint)
-        reference = TorchRuntime("PyTorch FP32", network, architecture)
-        gate = Gate(checkpoint, self._documents[: self._scale.parity_documents], reference)
         tags = len(checkpoint.schema.tags)
+        reference = ReferenceRuntime("PyTorch FP32", network, architecture, tags)
+        gate = Gate(checkpoint, self._documents[: self._scale.parity_documents], reference)
         runtime = CudaRuntime(to_half(network), architecture, tags, self._device)
         check_against_cpu(runtime, checkpoint)
         return {"parity": gate.check(runtime)}

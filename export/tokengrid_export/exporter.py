@@ -13,7 +13,7 @@ from tokengrid.serving.engine import FP16_GRAPH, SAMPLES
 from tokengrid.serving.repository import check_replaceable, write_repository
 from tokengrid_export.graph import fp16_graph, graph_runtime
 from tokengrid_export.parity import Gate, Parity
-from tokengrid_export.reference import TorchRuntime, sample_documents
+from tokengrid_export.reference import ReferenceRuntime, sample_documents
 
 
 def export(
@@ -26,7 +26,8 @@ def export(
     """Check on `documents` samples, `report` each check that passes, and write if all do."""
     check_replaceable(out)
     architecture, network = checkpoint.architecture, load_network(checkpoint)
-    reference = TorchRuntime("PyTorch FP32", network, architecture)
+    tags = len(checkpoint.schema.tags)
+    reference = ReferenceRuntime("PyTorch FP32", network, architecture, tags)
     gate = Gate(checkpoint, sample_documents(documents), reference)
     files = {}
     if target == "cpu":
@@ -36,7 +37,7 @@ def export(
     else:
         half = to_half(network)
         # ONNX Runtime computes an FP16 graph in FP32, so only this check can see an overflow.
-        report(gate.check(TorchRuntime("PyTorch FP16 on the CPU", half, architecture)))
+        report(gate.check(ReferenceRuntime("PyTorch FP16 on the CPU", half, architecture, tags)))
         if target == "tensorrt":
             graph = fp16_graph(half, architecture)
             report(gate.check(graph_runtime(checkpoint, graph)))

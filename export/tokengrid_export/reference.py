@@ -4,17 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
 from tokengrid.document import Document
 from tokengrid.features.tensors import Features, Prediction
-from tokengrid.network.architecture import Architecture
-from tokengrid.network.chunks import pad_chunk
-from tokengrid.network.pytorch.base import Network
-from tokengrid.runtimes.cuda import as_tensors
+from tokengrid.runtimes.pytorch import PyTorchRuntime
 from tokengrid.training.generator import generate
 
 _PRODUCTS = {
@@ -51,20 +47,9 @@ class TensorCores(TorchFunctionMode):
         return call(*args)
 
 
-class TorchRuntime:
-    """Runs each tile alone and unpadded, in the network's own precision."""
+class ReferenceRuntime(PyTorchRuntime):
+    """PyTorch on the CPU, with a GPU's way to multiply FP16."""
 
-    def __init__(self, name: str, network: Network, architecture: Architecture) -> None:
-        self.name = name
-        self._network = network
-        self._architecture = architecture
-
-    def run(self, features: Features) -> Prediction:
-        """Predict for one or more tiles."""
-        outputs = []
-        with torch.no_grad(), TensorCores():
-            for tile in features.tiles():
-                chunk = pad_chunk(self._architecture, features, [tile], (1, tile.stop - tile.start))
-                outputs.append([output[0] for output in self._network(*as_tensors(chunk))])
-        probabilities, heatmaps = zip(*outputs, strict=True)
-        return Prediction(np.concatenate(probabilities), np.stack(heatmaps))
+    def run(self, features: Features, after_chunk: Callable[[], None] | None = None) -> Prediction:
+        with TensorCores():
+            return super().run(features, after_chunk)

@@ -7,7 +7,7 @@ from tokengrid.document import Page, Word
 from tokengrid.features.encoding import Encoder
 from tokengrid.network.checkpoint import load_checkpoint
 from tokengrid.network.chunks import pad_chunk
-from tokengrid.runtimes.cuda import as_tensors
+from tokengrid.runtimes.pytorch import as_tensors
 from tokengrid_export.reference import sample_documents
 
 

@@ -14,9 +14,10 @@ from tokengrid.network.pytorch import build_network
 from tokengrid.network.pytorch.half import to_half
 from tokengrid.network.pytorch.storage import load_network
 from tokengrid.runtimes.cpu import CpuRuntime
-from tokengrid.runtimes.cuda import CudaRuntime, as_tensors
+from tokengrid.runtimes.cuda import CudaRuntime
 from tokengrid.runtimes.padded import blank_chunk, chunk_shapes
 from tokengrid.runtimes.probe import check_against_cpu
+from tokengrid.runtimes.pytorch import as_tensors
 from tokengrid_export.parity import Gate
 from tokengrid_export.reference import TensorCores, sample_documents
 

@@ -49,7 +49,7 @@ def test_chunks_are_filled_and_only_a_few_exist_at_once():
         return outputs
 
     PaddedRuntime("echo", COMPACT, 3, count).run(numbered([5] * (9 * SHAPES[0].tiles + 1)))
-    assert waves == [4, 4, 2]
+    assert waves == [8, 2]
 
 
 def test_an_overflow_is_an_error_and_no_result():

@@ -20,7 +20,7 @@ from tokengrid.training.learning.samples import label_tiles
 from tokengrid.training.learning.trainer import Recipe, Trainer
 from tokengrid.training.pretraining.pictures import draw_pages
 from tokengrid.training.pretraining.vocabulary import build_vocabulary
-from tokengrid_export.reference import TorchRuntime
+from tokengrid_export.reference import ReferenceRuntime
 
 SCHEMA = Schema({"total": "amount"}, {"description": "text", "amount": "amount"})
 ITEMS = [
@@ -77,7 +77,8 @@ class System:
 
     def knows_the_page(self):
         """Whether it is sure of each word's tag and, if it has a head for them, finds the rows."""
-        runtime = TorchRuntime("test", copy.deepcopy(self.network).cpu().eval(), self.architecture)
+        network = copy.deepcopy(self.network).cpu()
+        runtime = ReferenceRuntime("test", network, self.architecture, len(SCHEMA.tags))
         prediction = runtime.run(self.encoded.features)
         one = compare(self.encoded.transcript.texts, self.samples, prediction)
         sure = prediction.probabilities[range(len(one.texts)), one.true_tags].min() > 0.75

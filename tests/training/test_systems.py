@@ -18,7 +18,7 @@ from tokengrid.serving.launcher import Server, Settings
 from tokengrid.training.learning.loss import Objective
 from tokengrid.training.pretraining.pictures import draw_pages
 from tokengrid_export.exporter import export
-from tokengrid_export.reference import TorchRuntime
+from tokengrid_export.reference import ReferenceRuntime
 
 
 def saved(architecture, path):
@@ -40,7 +40,8 @@ def test_each_loss_teaches_the_tags_and_the_rows(objective):
 @pytest.mark.parametrize("name", [name for name in VARIANTS if not VARIANTS[name].image_scale])
 def test_each_variant_that_a_gpu_may_serve_gives_the_same_tags_in_fp16(name):
     system = trained(tiny(name))
-    runtime = TorchRuntime("test", to_half(system.network).cpu(), system.architecture)
+    half = to_half(system.network).cpu()
+    runtime = ReferenceRuntime("test", half, system.architecture, len(SCHEMA.tags))
     tags = runtime.run(system.encoded.features).probabilities.argmax(1)
     assert tags.tolist() == system.samples[0].tags.tolist()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,13 @@ from tokengrid.features.tensors import Features, Geometry
 from tokengrid.network.architecture import Architecture
 
 Chunk = dict[str, NDArray[Any]]
+
+
+class Shape(NamedTuple):
+    """The size of a chunk."""
+
+    tiles: int
+    words: int
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Ways to run the network. Each turns `Features` into a `Prediction`."""
 
 import logging
+from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Literal, Protocol
 
@@ -24,16 +25,16 @@ class Runtime(Protocol):
 
     name: str
 
-    def run(self, features: Features) -> Prediction:
-        """Predict for any number of tiles, including none."""
+    def run(self, features: Features, after_chunk: Callable[[], None] | None = None) -> Prediction:
+        """Predict for any number of tiles, including none. `after_chunk` may raise, to stop."""
 
 
 def open_runtime(checkpoint: Checkpoint, target: Target, threads: int) -> Runtime:
     """Load the network. `auto` takes a GPU if there is one that works, and else the CPU."""
     if target == "tensorrt":
-        from tokengrid.runtimes.tensorrt import EngineRuntime
+        from tokengrid.runtimes.tensorrt import TensorRtRuntime
 
-        return EngineRuntime(checkpoint)
+        return TensorRtRuntime(checkpoint)
     if target == "cuda":
         return _open_cuda(checkpoint)
     if target == "auto" and may_use_gpu():

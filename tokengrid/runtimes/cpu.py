@@ -1,25 +1,26 @@
 """The network on ONNX Runtime."""
 
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
-import numpy as np
-
-from tokengrid.features.tensors import Features, Prediction
+from tokengrid.arrays import Floats
 from tokengrid.network.checkpoint import GRAPH, Checkpoint
-from tokengrid.network.chunks import pad_chunk
+from tokengrid.network.chunks import Chunk
 from tokengrid.runtimes.onnx import import_onnxruntime
+from tokengrid.runtimes.tiles import TiledRuntime
 
 
-class CpuRuntime:
+class CpuRuntime(TiledRuntime):
     """Runs each tile alone, unpadded, on one of `threads` threads.
 
     A tile then stays in one core's cache, and its result is the same to the bit whatever
     else is in the batch.
     """
 
-    name = "cpu-fp32"
-
     def __init__(self, checkpoint: Checkpoint, threads: int) -> None:
+        tags = len(checkpoint.schema.tags)
+        super().__init__("cpu-fp32", checkpoint.architecture, tags, self._run_tiles)
         onnxruntime = import_onnxruntime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -30,21 +31,9 @@ class CpuRuntime:
             ["CPUExecutionProvider"],
             disabled_optimizers=["SkipLayerNormFusion"],  # slower on a CPU than its two parts
         )
-        self._architecture = checkpoint.architecture
-        self._tags = len(checkpoint.schema.tags)
         self._pool = ThreadPoolExecutor(threads) if threads > 1 else None
 
-    def run(self, features: Features) -> Prediction:
-        """Predict for every tile."""
-        tiles = features.tiles()
-        probabilities = np.empty((len(features.ids), self._tags), np.float32)
-        heatmaps = np.empty((len(tiles), self._architecture.grid_rows), np.float32)
-
-        def run_tile(index: int) -> None:
-            words = tiles[index]
-            chunk = pad_chunk(self._architecture, features, [words], (1, words.stop - words.start))
-            probabilities[words], heatmaps[index] = self._session.run(None, chunk)
-
+    def _run_tiles(self, chunks: Iterable[Chunk]) -> Iterable[Sequence[Floats]]:
+        tiles = list(chunks)
         spread = self._pool.map if self._pool and len(tiles) > 1 else map
-        list(spread(run_tile, range(len(tiles))))
-        return Prediction(probabilities, heatmaps)
+        return spread(partial(self._session.run, None), tiles)

@@ -15,6 +15,7 @@ from tokengrid.network.pytorch.half import to_half
 from tokengrid.network.pytorch.storage import load_network
 from tokengrid.runtimes.padded import PaddedRuntime, blank_chunk, chunk_shapes
 from tokengrid.runtimes.probe import check_against_cpu
+from tokengrid.runtimes.pytorch import as_tensors
 from tokengrid.runtimes.replay import Replay, wait
 
 
@@ -54,8 +55,3 @@ def open_cuda(checkpoint: Checkpoint) -> CudaRuntime:
     except RuntimeError as error:  # such as too little memory, or no kernels for this GPU
         raise PlatformError(f"the network does not run on this GPU: {error}") from None
     return runtime
-
-
-def as_tensors(chunk: Chunk) -> list[torch.Tensor]:
-    """A chunk as the arguments of `Network.forward`."""
-    return [torch.from_numpy(array) for array in chunk.values()]

@@ -1,30 +1,19 @@
 """Runs tiles in chunks of a few fixed shapes, which CUDA graphs and TensorRT plans both need."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from tokengrid.arrays import Floats
 from tokengrid.errors import TokengridError
 from tokengrid.features.tensors import Features, Prediction
 from tokengrid.network.architecture import Architecture
-from tokengrid.network.chunks import Chunk, pad_chunk
+from tokengrid.network.chunks import Chunk, Shape, pad_chunk
+from tokengrid.runtimes.tiles import Plan, RunChunks, TiledRuntime
 
-# Takes a few chunks, may work on them at once, and gives the `graph_outputs` of each, in order.
-RunChunks = Callable[[Iterable[Chunk]], Sequence[Sequence[Floats]]]
-
-# Attention's memory grows with the square of the words; a grid's does not depend on them.
-_CHUNK_TILES = {"compact": (32, 16, 4), "paper": (8, 8, 8)}
-_CHUNKS_IN_FLIGHT = 4
-
-
-class Shape(NamedTuple):
-    """The size of a chunk."""
-
-    tiles: int
-    words: int
+# A compact chunk is 1,536 words, about eight pages: a lone request then fills much of it, and a
+# large batch sends several at once. A grid's cost does not depend on the words.
+_CHUNK_TILES = {"compact": (8, 4, 2), "paper": (8, 8, 8)}
 
 
 class NotFiniteError(TokengridError):
@@ -59,8 +48,10 @@ def plan_chunks(sizes: Sequence[int], shapes: Sequence[Shape]) -> Iterator[tuple
             yield shape, indices[start : start + shape.tiles]
 
 
-class PaddedRuntime:
-    """Pads tiles into chunks for `run_chunks`, and takes the padding off its outputs."""
+class PaddedRuntime(TiledRuntime):
+    """Pads tiles into chunks of `shapes`, for a network in FP16."""
+
+    chunks_in_flight = 8
 
     def __init__(
         self,
@@ -70,30 +61,15 @@ class PaddedRuntime:
         run_chunks: RunChunks,
         shapes: Sequence[Shape] | None = None,
     ) -> None:
-        self.name = name
-        self._architecture = architecture
-        self._tags = tags
-        self._run_chunks = run_chunks
+        super().__init__(name, architecture, tags, run_chunks)
         self._shapes = shapes or chunk_shapes(architecture)
 
-    def run(self, features: Features) -> Prediction:
-        """Predict for every tile."""
-        tiles, sizes = features.tiles(), features.sizes.tolist()
-        probabilities = np.empty((len(features.ids), self._tags), np.float32)
-        heatmaps = np.empty((len(tiles), self._architecture.grid_rows), np.float32)
-        plan = list(plan_chunks(sizes, self._shapes))
-        for start in range(0, len(plan), _CHUNKS_IN_FLIGHT):
-            wave = plan[start : start + _CHUNKS_IN_FLIGHT]
-            # Lazily, so that the GPU has one chunk to work on while the next is padded.
-            outputs = self._run_chunks(
-                pad_chunk(self._architecture, features, [tiles[i] for i in indices], shape)
-                for shape, indices in wave
-            )
-            for (_, indices), (tags, rows) in zip(wave, outputs, strict=True):
-                heatmaps[indices] = rows[: len(indices)]
-                for slot, index in enumerate(indices):
-                    probabilities[tiles[index]] = tags[slot, : sizes[index]]
+    def plan(self, sizes: Sequence[int]) -> Plan:
+        return list(plan_chunks(sizes, self._shapes))
+
+    def run(self, features: Features, after_chunk: Callable[[], None] | None = None) -> Prediction:
+        prediction = super().run(features, after_chunk)
         # Decoded, an overflow in FP16 would pass for a page with no fields.
-        if not np.isfinite(probabilities.sum() + heatmaps.sum()):
+        if not np.isfinite(prediction.probabilities.sum() + prediction.heatmaps.sum()):
             raise NotFiniteError(f"the runtime {self.name} gave NaN or infinity")
-        return Prediction(probabilities, heatmaps)
+        return prediction

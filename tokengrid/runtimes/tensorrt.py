@@ -13,7 +13,7 @@ from tokengrid.runtimes import ENGINE, TENSORRT_RUNTIME
 from tokengrid.runtimes.padded import PaddedRuntime
 
 
-class EngineRuntime(PaddedRuntime):
+class TensorRtRuntime(PaddedRuntime):
     """Sends several chunks at once, so that Triton copies one while the GPU runs another."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:

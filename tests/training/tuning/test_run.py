@@ -12,13 +12,13 @@ from tokengrid.decoding import Decoder
 from tokengrid.errors import CheckpointError
 from tokengrid.network.checkpoint import Calibration
 from tokengrid.network.pytorch.storage import load_network
+from tokengrid.runtimes.pytorch import PyTorchRuntime
 from tokengrid.schema import DEFAULT_SCHEMA, Schema
 from tokengrid.training.evaluation.scoring import f1, judge_example
 from tokengrid.training.generator import generate
 from tokengrid.training.labels.schema_file import SchemaFile
 from tokengrid.training.learning.loop import Budget
 from tokengrid.training.tuning.history import Report
-from tokengrid.training.tuning.predictor import Predictor
 from tokengrid.training.tuning.run import Plan, Run, is_worth_keeping, unfinished
 from tokengrid.training.tuning.start import plan_start
 
@@ -58,7 +58,7 @@ def test_an_interrupted_run_ends_with_the_weights_of_one_that_was_not(tmp_path, 
 
 def test_labels_of_one_field_teach_it_and_leave_the_other_fields_as_good_as_they_were(tmp_path):
     network = load_network(CHECKPOINT)
-    predictor = Predictor(network, CHECKPOINT.architecture, len(DEFAULT_SCHEMA.tags))
+    predictor = PyTorchRuntime("test", network, CHECKPOINT.architecture, len(DEFAULT_SCHEMA.tags))
     decoder = Decoder(DEFAULT_SCHEMA, Calibration(), None)
     examples = [generate(seed) for seed in range(20)]
 

@@ -21,13 +21,13 @@ from tokengrid.features.encoding import Encoder
 from tokengrid.network.checkpoint import Calibration, Checkpoint, load_checkpoint, write_manifest
 from tokengrid.network.pytorch.storage import save_checkpoint
 from tokengrid.result import Producer
+from tokengrid.runtimes.pytorch import PyTorchRuntime
 from tokengrid.training.evaluation.calibration import fit_calibration
 from tokengrid.training.evaluation.scoring import Judgement, f1, judge
 from tokengrid.training.labels.dataset import Labelled
 from tokengrid.training.learning.loop import Budget, Position, train_steps
 from tokengrid.training.learning.trainer import Recipe, Trainer
 from tokengrid.training.tuning.history import Report, write_history
-from tokengrid.training.tuning.predictor import Predictor
 from tokengrid.training.tuning.start import Start
 from tokengrid.training.tuning.stream import Stream
 
@@ -83,12 +83,12 @@ class Run:
         torch.manual_seed(plan.seed)
         tags, network = len(start.schema.tags), start.network()
         self._trainer = Trainer(network, architecture, Recipe(plan.learning_rate), tags)
-        self._predictor = Predictor(network, architecture, tags)
+        self._predictor = PyTorchRuntime("training", network, architecture, tags)
         placements = [one.placement for one in plan.training]
         self.stream = Stream(placements, start, self._predictor, plan.seed)
         encoder = Encoder(start.checkpoint.tokenizer(), architecture)
         self._validation = [(encoder.encode(one.document), one.label) for one in plan.validation]
-        self._decoder = Decoder(start.schema, Calibration(), Producer("", "", Predictor.name))
+        self._decoder = Decoder(start.schema, Calibration(), Producer("", "", self._predictor.name))
         inherited = start.checkpoint.calibration if start.sources else Calibration()
         self._record = _Record(plan.fingerprint(), inherited)
         self._kept_weights: dict[str, torch.Tensor] = {}

@@ -5,6 +5,7 @@ from dataclasses import replace
 from random import Random
 
 from tokengrid.features.encoding import Encoder
+from tokengrid.runtimes import Runtime
 from tokengrid.schema import BACKGROUND, DEFAULT_SCHEMA
 from tokengrid.training.example import Example
 from tokengrid.training.generator import generate
@@ -13,7 +14,6 @@ from tokengrid.training.learning.samples import Sample, make_samples
 from tokengrid.training.learning.strangers import Strangers
 from tokengrid.training.placing.placement import Placement
 from tokengrid.training.pretraining.stream import FIRST_TRAINING_SEED
-from tokengrid.training.tuning.predictor import Predictor
 from tokengrid.training.tuning.start import Start
 from tokengrid.training.tuning.targets import settle
 
@@ -28,7 +28,7 @@ class Stream:
     """A step's pages depend on the seed, its number and the network alone, so a run can resume."""
 
     def __init__(
-        self, placements: Sequence[Placement], start: Start, predictor: Predictor, seed: int
+        self, placements: Sequence[Placement], start: Start, predictor: Runtime, seed: int
     ) -> None:
         self._predictor, self._seed, self._schema = predictor, seed, start.schema
         tokenizer = start.checkpoint.tokenizer()
