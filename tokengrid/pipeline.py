@@ -2,9 +2,10 @@
 
 import logging
 import traceback
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from tokengrid import limits
 from tokengrid.decoding import Decoder
 from tokengrid.document import Document, parse_document
 from tokengrid.errors import DocumentError, ErrorCode
@@ -32,8 +33,13 @@ class Preprocessor:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._encoder = Encoder(checkpoint.tokenizer(), checkpoint.architecture)
 
-    def prepare(self, documents: Iterable[Document | bytes]) -> Prepared:
-        """Encode documents, or their JSON."""
+    def prepare(
+        self,
+        documents: Iterable[Document | bytes],
+        after_document: Callable[[int], None] | None = None,
+    ) -> Prepared:
+        """Encode documents, or their JSON. `after_document` gets the words so far; it may raise."""
+        words = 0
         entries: list[Transcript | Failure] = []
         parts = [self._encoder.nothing]
         for given in documents:
@@ -41,12 +47,16 @@ class Preprocessor:
             try:
                 document = given if isinstance(given, Document) else parse_document(given)
                 document_id = document.id
+                _check_split_words(document)
                 encoded = self._encoder.encode(document)
             except Exception as error:
                 entries.append(_failure_from(error, document_id))
             else:
                 entries.append(encoded.transcript)
                 parts.append(encoded.features)
+                words += len(encoded.features.ids)
+            if after_document:
+                after_document(words)
         return Prepared(entries, Features.join(parts))
 
 
@@ -78,6 +88,20 @@ def log_defect(error: BaseException) -> None:
     """Log where an unexpected exception arose, without its message, which may quote an invoice."""
     frames = "".join(traceback.format_tb(error.__traceback__))
     _LOG.error("unexpected %s\n%s", type(error).__name__, frames)
+
+
+def _check_split_words(document: Document) -> None:
+    if len(document.pages) * limits.MAX_PAGE_WORDS <= limits.MAX_SPLIT_WORDS:
+        return
+    added = 0
+    for page in document.pages:
+        added += sum([len(word.text.split()[1:]) for word in page.words])
+        if added > limits.MAX_SPLIT_WORDS:
+            raise DocumentError(
+                ErrorCode.LIMIT_EXCEEDED,
+                f"splitting the document's texts at their spaces adds more than "
+                f"{limits.MAX_SPLIT_WORDS:,} words",
+            )
 
 
 def _failure_from(error: Exception, document_id: str | None) -> Failure:

@@ -122,7 +122,7 @@ class Connection:
 
     def infer(self, payloads: Sequence[bytes], timeout_s: float) -> list[Outcome]:
         """Send JSON documents in one request, and return as many outcomes."""
-        reply = self._call(self._stub.ModelInfer, build_request(payloads), timeout_s)
+        reply = self._call(self._stub.ModelInfer, build_request(payloads, timeout_s), timeout_s)
         try:
             outcomes = [parse_outcome(payload) for payload in split_reply(reply)]
         except (msgspec.DecodeError, UnicodeDecodeError):

@@ -32,8 +32,8 @@ _TOO_LARGE = {StatusCode.INVALID_ARGUMENT, StatusCode.RESOURCE_EXHAUSTED}
 
 FIRST_PAUSE_S = 0.1
 LONGEST_PAUSE_S = 2.0
-# Together these outlast the seconds in which a dead step fails requests before it is noticed.
-SUSPECT_PAUSES_S = (1.0, 2.0, 4.0)
+# Together these outlast the seconds in which a frozen step fails requests before it is replaced.
+SUSPECT_PAUSES_S = (1.0, 2.0, 4.0, 8.0)
 
 _WARN_AFTER_S = 1.0
 _WARN_EVERY_S = 15.0

@@ -27,9 +27,11 @@ class RequestError(Exception):
         return f"{self.status.name}: {self.detail}"
 
 
-def build_request(payloads: Sequence[bytes]) -> ModelInferRequest:
-    """The request for these JSON documents."""
+def build_request(payloads: Sequence[bytes], timeout_s: float | None = None) -> ModelInferRequest:
+    """The request for these JSON documents. The server stops work on it after `timeout_s`."""
     request = ModelInferRequest(model_name=MODEL)
+    if timeout_s:  # the steps cannot see gRPC's own deadline
+        request.parameters["timeout"].int64_param = int(timeout_s * 1e6)
     request.inputs.add(name="DOCUMENTS", datatype="BYTES", shape=[len(payloads)])
     request.raw_input_contents.append(
         b"".join(part for payload in payloads for part in (_LENGTH.pack(len(payload)), payload))

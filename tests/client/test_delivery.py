@@ -118,7 +118,7 @@ def test_one_poisonous_document_ends_as_one_error(scripted):
     outcomes = courier.deliver(BATCH)
     assert errors(outcomes) == {"11": (ErrorCode.INTERNAL, False)}
     assert outcomes[:11] + outcomes[12:] == PAYLOADS[:11] + PAYLOADS[12:]
-    assert sum(b"11" in sent for sent in script.requests) == 9
+    assert sum(b"11" in sent for sent in script.requests) == 10
 
 
 def test_the_neighbours_of_a_document_that_kills_a_step_survive(scripted):

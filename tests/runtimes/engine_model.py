@@ -22,7 +22,9 @@ class TritonPythonModel:
     def execute(self, requests):
         [request] = requests
         inputs = {tensor.name(): tensor.as_numpy() for tensor in request.inputs()}
-        if inputs["ids"].shape not in self._profiles or Path(os.environ["ENGINE_FAULT"]).exists():
+        fault = Path(os.environ["ENGINE_FAULT"])
+        if inputs["ids"].shape not in self._profiles or fault.exists():
+            fault.unlink(missing_ok=True)
             return [triton.InferenceResponse(error=triton.TritonError("no profile fits"))]
         names = [output.name for output in self._session.get_outputs()]
         outputs = map(triton.Tensor, names, self._session.run(None, inputs))

@@ -23,7 +23,7 @@ PAYLOADS = [msgspec.json.encode(document) for document in sample_documents(DOCUM
 
 @pytest.fixture(scope="module")
 def fault(tmp_path_factory):
-    """The engine fails while this file exists."""
+    """The engine fails once if this file exists."""
     return tmp_path_factory.mktemp("engine") / "fault"
 
 
@@ -73,7 +73,6 @@ def test_a_failure_of_the_engine_fails_only_its_request(client, fault):
     fault.touch()
     with pytest.raises(InferenceServerException, match="step network") as failure:
         infer(client, PAYLOADS)
-    fault.unlink()
     assert "Traceback" not in failure.value.message()
     assert infer(client, PAYLOADS)[0]["fields"]
 

@@ -27,10 +27,15 @@ def invoice(number, pages=1):
     return json.dumps({"id": str(number), "pages": [sheet] * pages}).encode()
 
 
-def long_invoice(number, pages):
+def long_invoice(number, pages, words=200):
     """Pages as dense as real ones, which keep the network busy."""
-    sheet = page(*(f"item{index}" for index in range(200)))
+    sheet = page(*(f"item{index}" for index in range(words)))
     return json.dumps({"id": str(number), "pages": [sheet] * pages}).encode()
+
+
+def spaced_invoice(pages):
+    """20,000 words a page once its texts are split, in 42 kB."""
+    return json.dumps({"pages": [page(*["a " * 500] * 40)] * pages}).encode()
 
 
 def connect(address, **options):

@@ -106,5 +106,5 @@ class Serve:
         prefix = self.triton().cmdline()[-1].rpartition("=")[2]
         files = [*Path("/dev/shm").glob(f"{prefix}*"), *self.temporary.iterdir()]
         assert len(processes) >= 6
-        assert len(files) >= 5
+        assert files
         return lambda: [p for p in processes if not is_gone(p)] + [f for f in files if f.exists()]

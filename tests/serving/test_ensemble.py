@@ -8,7 +8,7 @@ import pytest
 from tritonclient.grpc.service_pb2 import ModelInferRequest
 from tritonclient.grpc.service_pb2_grpc import GRPCInferenceServiceStub
 
-from tests.serving.calls import Scrape, http, infer, invoice, page, refusal, tensor
+from tests.serving.calls import Scrape, http, infer, invoice, page, refusal, spaced_invoice, tensor
 from tokengrid import limits
 from tokengrid.training.generator import generate
 
@@ -35,6 +35,7 @@ BAD = {
         "limit_exceeded",
     ),
     "too many words": (document(page(*"a" * (limits.MAX_PAGE_WORDS + 1))), "limit_exceeded"),
+    "too many split words": (spaced_invoice(13), "limit_exceeded"),
     "too many pages": (document(*[page()] * (limits.MAX_REQUEST_PAGES + 1)), "limit_exceeded"),
 }
 
@@ -103,6 +104,7 @@ def test_a_request_of_any_allowed_size_is_answered(stock_client, embedded, paylo
         ("documents", lambda: b"{}", limits.MAX_REQUEST_DOCUMENTS + 1),
         ("bytes", lambda: b" " * (limits.MAX_REQUEST_BYTES // 2 + 1), 2),
         ("pages", lambda: invoice(1, pages=limits.MAX_REQUEST_PAGES // 4 + 1), 4),
+        ("words", lambda: spaced_invoice(12), 9),
     ],
 )
 def test_a_request_past_a_limit_is_refused(stock_client, unit, payload, count):

@@ -1,7 +1,10 @@
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 
+import grpc
 import pytest
 from tritonclient.grpc import InferenceServerException
+from tritonclient.grpc.service_pb2_grpc import GRPCInferenceServiceStub
 
 from tests.serving.calls import (
     Scrape,
@@ -11,12 +14,16 @@ from tests.serving.calls import (
     infer,
     invoice,
     long_invoice,
+    spaced_invoice,
     wait_until,
 )
+from tokengrid import limits
 from tokengrid.resources import usable_cores
 from tokengrid.serving.launcher import Server, Settings
 from tokengrid.serving.probe import find_fault
 from tokengrid.serving.state import State
+from tokengrid_client.connection import open_channel
+from tokengrid_client.wire import build_request
 
 MAX_WAIT_S = 0.3
 
@@ -47,19 +54,40 @@ def test_a_flood_is_answered_or_refused_and_then_the_server_recovers(impatient, 
         assert infer(client, [invoice(1)]) == embedded([invoice(1)])
 
 
-def test_a_request_is_not_refused_for_its_own_length(impatient):
-    def network_s():
-        scrape = Scrape(impatient.metrics_address)
-        return scrape.total("tokengrid_step_seconds_sum", step="network")
+def test_the_longest_invoice_is_answered_and_gets_no_neighbour_refused(impatient):
+    with connect(impatient.grpc_address) as client, ThreadPoolExecutor(32) as pool:
+        longest = pool.submit(infer, client, [long_invoice(0, limits.MAX_DOCUMENT_PAGES, 60)])
+        neighbours = []
+        while not wait([longest], timeout=0.1).done:
+            neighbours.append(pool.submit(infer, client, [invoice(len(neighbours))]))
+        assert len(longest.result()[0]["pages"]) == limits.MAX_DOCUMENT_PAGES
+        ids = [neighbour.result()[0]["id"] for neighbour in neighbours]
+    assert ids == [str(number) for number in range(len(neighbours))] != []
 
-    with connect(impatient.grpc_address) as client:
-        for pages in (125, 250, 500, 1000, 2000):
-            before_s = network_s()
-            [result] = infer(client, [long_invoice(1, pages)])
-            assert len(result["pages"]) == pages
-            if network_s() - before_s > 2 * MAX_WAIT_S:
-                return
-    pytest.skip("no document keeps this machine busy for longer than the allowed wait")
+
+def counted(server, name, **labels):
+    return Scrape(server.metrics_address).total(f"tokengrid_{name}", **labels)
+
+
+def test_the_network_stops_between_chunks_once_its_client_has_hung_up(impatient):
+    count = partial(counted, impatient)
+    cancelled, pages = count("refused_requests_total", cause="cancelled"), count("batch_pages_sum")
+    encoded = count("step_seconds_count", step="preprocess")
+    with ThreadPoolExecutor(1) as pool, connect(impatient.grpc_address) as client:
+        call = pool.submit(infer, client, [spaced_invoice(5)] * 3)
+        wait_until(lambda: count("step_seconds_count", step="preprocess") > encoded)
+        wait([call], timeout=0.3)  # until the network has the request
+    wait_until(lambda: count("refused_requests_total", cause="cancelled") > cancelled)
+    assert count("batch_pages_sum") == pages
+
+
+def test_work_stops_between_chunks_once_the_requests_timeout_has_passed(impatient):
+    pages = counted(impatient, "batch_pages_sum")
+    request = build_request([spaced_invoice(5)] * 3, timeout_s=0.01)
+    with open_channel(impatient.grpc_address) as channel, pytest.raises(grpc.RpcError) as raised:
+        GRPCInferenceServiceStub(channel).ModelInfer(request, timeout=120)
+    assert raised.value.code() is grpc.StatusCode.CANCELLED
+    assert counted(impatient, "batch_pages_sum") == pages
 
 
 def test_cancelled_requests_are_dropped(server, stock_client, embedded):

@@ -1,4 +1,4 @@
-"""`tokengrid serve`: real Triton in the foreground, restarted if a step dies."""
+"""`tokengrid serve`: real Triton in the foreground, restarted if a step dies or freezes."""
 
 import logging
 import signal

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, Self
 
 from tokengrid.runtimes.driver import has_gpu
+from tokengrid.serving.callers import PORTS_VARIABLE
 from tokengrid.serving.endpoints import access_flags, choose_endpoints
 from tokengrid.serving.installation import install
 from tokengrid.serving.process import TritonProcess
@@ -61,7 +62,7 @@ class Server:
             self._stop()
 
     def restart_if_broken(self) -> None:
-        """Triton neither replaces a dead step nor reports it, so all of it is started anew."""
+        """Triton neither replaces a dead or frozen step nor reports it, so it is started anew."""
         if fault := self._fault():
             _LOG.warning("%s; restarting Triton", fault)
             self._stop()
@@ -118,6 +119,7 @@ class Server:
         self._environment = installation.environment | {
             STATE_VARIABLE: str(self.state_dir),
             MAX_WAIT_VARIABLE: str(settings.max_wait_s),
+            PORTS_VARIABLE: "{grpc} {http}".format_map(self._endpoints.ports),
         }
         stage_repository(settings, self._folder / "models")
 
@@ -132,6 +134,7 @@ class Server:
         except BaseException:
             self._stop()
             raise
+        self.process.hide_shared_memory()
         self._state.ready.touch()
 
     def _await_readiness(self) -> None:
@@ -156,4 +159,6 @@ class Server:
             return f"Triton exited with status {status}"
         if dead := self._state.dead_instances():
             return f"the step {dead[0]} died"
+        if frozen := self._state.frozen_instances():
+            return f"the step {frozen[0]} froze"
         return None

@@ -16,6 +16,8 @@ def find_fault(state: State) -> str | None:
             return "the server is draining"
         if dead := state.dead_instances():
             return f"dead: {', '.join(dead)}"
+        if frozen := state.frozen_instances():
+            return f"frozen: {', '.join(frozen)}"
         if state.ready.exists():
             return None
     except FileNotFoundError:

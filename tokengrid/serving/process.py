@@ -6,7 +6,10 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+
+from tokengrid.serving.privacy import without_fchmod
 
 # Waits for a line from the launcher. If the pipe closes without one, the launcher was killed,
 # and its folder ($3) goes too.
@@ -28,20 +31,28 @@ class TritonProcess:
         # The steps import from their working folder first, so it must not be the user's.
         empty = folder / "empty"
         empty.mkdir(exist_ok=True)
-        self._triton = subprocess.Popen(
+        start = partial(
+            subprocess.Popen[bytes],
             [*command, f"--backend-config=python,shm-region-prefix-name={self.shm_prefix}"],
             cwd=empty,
             env=environment,
             stdin=subprocess.DEVNULL,
             stdout=sys.__stderr__,
             start_new_session=True,
+            umask=0o077,
         )
+        self._triton = without_fchmod(start)
         self.pid = self._triton.pid
         self._sweeper = subprocess.Popen(
             ["/bin/sh", "-c", _SWEEPER, "sweeper", str(self.pid), self.shm_prefix, folder],
             stdin=subprocess.PIPE,
             start_new_session=True,
         )
+
+    def hide_shared_memory(self) -> None:
+        """Once the steps have it open, it needs no name. Freed parts still hold old invoices."""
+        for path in Path("/dev/shm").glob(f"{self.shm_prefix}*"):
+            path.unlink(missing_ok=True)
 
     def exit_status(self) -> int | None:
         """None while Triton runs."""

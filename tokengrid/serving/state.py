@@ -1,15 +1,19 @@
 """What the launcher, the steps and the probe tell each other, through files in one folder.
 
 Liveness is a file lock. The kernel frees it however its process ends, and asking about it
-waits behind no request, so load cannot change the answer.
+waits behind no request, so load cannot change the answer. A step that lives also sets its file's
+time to the monotonic clock, for as long as it is not stuck.
 """
 
 import fcntl
+import os
 import shutil
+import time
 from pathlib import Path
 from typing import IO
 
 STATE_VARIABLE = "TOKENGRID_STATE_DIR"
+FROZEN_AFTER_S = 8
 
 
 class State:
@@ -44,6 +48,11 @@ class State:
         """The instances of steps that enrolled and have since ended."""
         return sorted(p.name for p in self._instances.iterdir() if _can_lock(p, fcntl.LOCK_SH))
 
+    def frozen_instances(self) -> list[str]:
+        """Those whose beats have stopped. While a step loads, its file's time lies far ahead."""
+        oldest_s = time.monotonic() - FROZEN_AFTER_S
+        return sorted(p.name for p in self._instances.iterdir() if p.stat().st_mtime < oldest_s)
+
     def working(self) -> IO[bytes]:
         """A file that a step holds open while it runs a batch."""
         return _lock(self._work, fcntl.LOCK_SH)
@@ -51,6 +60,12 @@ class State:
     def is_idle(self) -> bool:
         """Whether no step is working at this instant."""
         return _can_lock(self._work, fcntl.LOCK_EX)
+
+
+def beat(enrolment: IO[bytes]) -> None:
+    """Show that the instance which holds this file from `State.enrol` is not frozen."""
+    now_s = time.monotonic()
+    os.utime(enrolment.fileno(), (now_s, now_s))
 
 
 def _lock(path: Path, kind: int, mode: str = "ab") -> IO[bytes]:

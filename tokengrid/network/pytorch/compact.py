@@ -69,7 +69,7 @@ class Attention(nn.Module):
         query, key, value = (one.unflatten(2, (self.heads, -1)) for one in (query, key, value))
         query = query * query.shape[-1] ** -0.5
         weights = (query.transpose(1, 2) @ key.permute(0, 2, 3, 1) + bias).softmax(-1)
-        return (weights @ value.transpose(1, 2)).transpose(1, 2).flatten(2)
+        return torch.matmul(weights, value.transpose(1, 2)).transpose(1, 2).flatten(2)
 
 
 class Block(nn.Module):

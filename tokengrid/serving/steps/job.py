@@ -60,6 +60,7 @@ class Job:
         self.ticket = Ticket(now_ns, now_ns)
         self.inputs: Tensors = {}
         self.outputs: Tensors = {}
+        self.senders: set[str] | None = None  # the connections, one of which it came by
         self.refusal: RefusalError | None = None
 
     def read(self) -> None:

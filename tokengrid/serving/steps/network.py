@@ -1,15 +1,19 @@
 """The third step: runs the pages of all waiting requests through the network together."""
 
+import os
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import cast
 
 import numpy as np
 
 from tokengrid.features.lexicon import TRAIT_BUCKETS, TRAITS
-from tokengrid.features.tensors import Features, Geometry
+from tokengrid.features.tensors import Features, Geometry, Prediction
+from tokengrid.pipeline import log_defect
 from tokengrid.resources import usable_cores
 from tokengrid.runtimes import Target, open_runtime
+from tokengrid.runtimes.probe import probe_features
 from tokengrid.serving.steps.job import Cause, Job, RefusalError
 from tokengrid.serving.steps.step import Step
 
@@ -59,7 +63,7 @@ class TritonPythonModel(Step):
         parts = [_features(job) for job in jobs]
         features = Features.join(parts) if len(parts) > 1 else parts[0]
         began = time.monotonic()
-        predictions = self._runtime.run(features).split([part.sizes.tolist() for part in parts])
+        predictions = self._predict(features, jobs).split([part.sizes.tolist() for part in parts])
         if len(features.sizes):
             self._group_tiles = _GROUP_S * len(features.sizes) / (time.monotonic() - began)
         for job, prediction in zip(jobs, predictions, strict=True):
@@ -69,6 +73,23 @@ class TritonPythonModel(Step):
                 "HEATMAPS": prediction.heatmaps,
             }
         self._batch_pages.observe(len(features.sizes))
+
+    def _predict(self, features: Features, jobs: list[Job]) -> Prediction:
+        try:
+            return self._runtime.run(features, partial(self.proceed, jobs))
+        except RefusalError:
+            raise
+        except Exception:
+            self._exit_if_broken()
+            raise
+
+    def _exit_if_broken(self) -> None:
+        """After some errors a process can never use its GPU again. A dead step is replaced."""
+        try:
+            self._runtime.run(probe_features(self.checkpoint))
+        except Exception as error:
+            log_defect(error)
+            os._exit(1)
 
 
 def _features(job: Job) -> Features:

@@ -1,5 +1,7 @@
 """The second step: from JSON documents to the network's features."""
 
+from functools import partial
+
 import msgspec
 from msgspec import Struct
 
@@ -35,7 +37,7 @@ class TritonPythonModel(Step):
             payloads = job.unpack("PAYLOADS", list[bytes])
             check_size(payloads)  # again, for a client that calls this step directly
             check_limit(sum(map(_pages_to_read, payloads)), limits.MAX_REQUEST_PAGES, "pages")
-            prepared = self._preprocessor.prepare(payloads)
+            prepared = self._preprocessor.prepare(payloads, partial(self._after_document, job))
             entries: list[Entry] = [
                 (entry, None) if isinstance(entry, Transcript) else (None, entry)
                 for entry in prepared.entries
@@ -46,6 +48,10 @@ class TritonPythonModel(Step):
                 "GEOMETRY": prepared.features.geometry,
                 "SIZES": prepared.features.sizes,
             }
+
+    def _after_document(self, job: Job, words: int) -> None:
+        check_limit(words, limits.MAX_REQUEST_WORDS, "or more words")
+        self.proceed([job])
 
 
 def _pages_to_read(payload: bytes) -> int:

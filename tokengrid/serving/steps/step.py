@@ -6,18 +6,26 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tokengrid.network.checkpoint import DEFAULT, load_checkpoint
 from tokengrid.pipeline import log_defect
+from tokengrid.serving.callers import PORTS_VARIABLE, connections
+from tokengrid.serving.pulse import Pulse
 from tokengrid.serving.settings import MAX_WAIT_VARIABLE, Settings
-from tokengrid.serving.state import STATE_VARIABLE, State
+from tokengrid.serving.shedding import WaitBudget
+from tokengrid.serving.state import STATE_VARIABLE, State, beat
 from tokengrid.serving.steps.job import Cause, Job, RefusalError
 from tokengrid.serving.steps.metrics import Metrics
 
 # Asking Triton whether a client has gone is a round trip, which a fresh request is spared.
 _CANCELLABLE_AFTER_S = 0.1
+_ASK_EVERY_S = 0.5
+# A step that uses more CPU time without progress is stuck. The slowest needs a tenth of this.
+_STUCK_CPU_S = 10
+_STUCK_CPU_S_PER_BYTE = 1e-6
 
 
 class Step:
@@ -25,6 +33,10 @@ class Step:
 
     # The first step has no queue to measure, and must answer even while the others drain.
     is_gate = False
+
+    # Of the run under way: the CPU time allowed between parts, and when to look for its clients.
+    _patience_s: float
+    _ask_at_s: float
 
     def load(self, parameters: dict[str, str]) -> None:
         """Load what the step needs, given the parameters in its config."""
@@ -43,12 +55,32 @@ class Step:
     def report(self, answered: list[Job]) -> None:
         """Update the step's own metrics, at the end of a batch."""
 
+    def proceed(self, jobs: list[Job]) -> None:
+        """For `run` to call between parts of its work. Raises if one of `jobs` is not wanted."""
+        self._pulse.work(self._patience_s)
+        if (now_s := time.monotonic()) < self._ask_at_s:
+            return
+        self._ask_at_s = now_s + _ASK_EVERY_S
+        connected = connections(self._ports)
+        for job in jobs:
+            if self._is_abandoned(job, connected):
+                job.refusal = RefusalError(Cause.CANCELLED, "the client no longer waits")
+                raise RefusalError(Cause.CANCELLED, str(job.refusal))
+
+    def _is_abandoned(self, job: Job, connected: set[str] | None) -> bool:
+        if connected is not None:
+            job.senders = connected if job.senders is None else job.senders & connected
+        age_us = (time.monotonic_ns() - job.ticket.arrived_ns) // 1000
+        is_late = 0 < job.request.timeout() < age_us
+        return is_late or job.senders == set() or bool(job.request.is_cancelled())
+
     def initialize(self, arguments: dict[str, str]) -> None:
         """Called by Triton, once in each instance's process."""
-        # Both variables come from the launcher. A bare Triton runs without them.
+        # The variables come from the launcher. A bare Triton runs without them.
         self.state = State(Path(folder)) if (folder := os.getenv(STATE_VARIABLE)) else None
-        self._alive = self.state and self.state.enrol(arguments["model_instance_name"])
-        self._max_wait_s = float(os.getenv(MAX_WAIT_VARIABLE, Settings.max_wait_s))
+        alive = self.state and self.state.enrol(arguments["model_instance_name"])
+        self._budget = WaitBudget(float(os.getenv(MAX_WAIT_VARIABLE, Settings.max_wait_s)))
+        self._ports = [int(port) for port in os.getenv(PORTS_VARIABLE, "").split()]
 
         config = json.loads(arguments["model_config"])
         parameters = {key: value["string_value"] for key, value in config["parameters"].items()}
@@ -68,10 +100,16 @@ class Step:
         self._instances.increment(1)
         self.load(parameters)
         gc.freeze()  # or each full collection walks all that was just loaded
+        self._pulse = Pulse(partial(beat, alive) if alive else lambda: None)
+
+    def finalize(self) -> None:
+        """Called by Triton before the process ends."""
+        self._pulse.stop()
 
     def execute(self, requests: list[Any]) -> list[Any]:
         """Called by Triton with a batch. An exception from here would fail all of it."""
         started_ns = time.monotonic_ns()
+        self._pulse.work(_STUCK_CPU_S)
         jobs = [Job(request, started_ns) for request in requests]
         with self.state.working() if self.state and not self.is_gate else nullcontext():
             for job in jobs:
@@ -85,6 +123,7 @@ class Step:
                         self._shed(job)
                 self._run_isolated(_unrefused(group))
             self._measure(jobs, started_ns)
+            self._pulse.rest()
             finished_ns = time.monotonic_ns()
             return [job.respond(finished_ns) for job in jobs]
 
@@ -94,8 +133,9 @@ class Step:
         """
         if self.is_gate:
             return
-        waited_s = (time.monotonic_ns() - job.ticket.queued_ns) / 1e9
-        if waited_s > self._max_wait_s:
+        now_s = time.monotonic()
+        waited_s = now_s - job.ticket.queued_ns / 1e9
+        if waited_s > self._budget.at(now_s):
             raise RefusalError(
                 Cause.OVERLOADED,
                 f"the server is overloaded: the request waited {waited_s:.1f} s for the step "
@@ -108,13 +148,26 @@ class Step:
         """If a group fails, each of its jobs runs alone, so that only the culprit fails."""
         if len(jobs) > 1:
             try:
-                return self.run(jobs)
+                return self._run_watched(jobs)
+            except RefusalError:
+                pass
             except Exception as error:
                 log_defect(error)
-        for job in jobs:
+        for job in _unrefused(jobs):
             with self._isolated(job):
-                self.run([job])
+                self._run_watched([job])
         return None
+
+    def _run_watched(self, jobs: list[Job]) -> None:
+        began_s = time.monotonic()
+        self._ask_at_s = began_s + _ASK_EVERY_S
+        size = sum(tensor.nbytes for job in jobs for tensor in job.inputs.values())
+        self._patience_s = _STUCK_CPU_S + size * _STUCK_CPU_S_PER_BYTE
+        self._pulse.work(self._patience_s)
+        try:
+            self.run(jobs)
+        finally:
+            self._budget.record(began_s, time.monotonic())
 
     @contextmanager
     def _isolated(self, job: Job) -> Iterator[None]:
