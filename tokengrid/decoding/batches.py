@@ -5,16 +5,16 @@ before it. Terms, annexes and later pages fail one test or the other.
 """
 
 import re
+from itertools import pairwise
 from typing import Final, final
-
-import numpy as np
 
 from tokengrid.arrays import Floats
 from tokengrid.decoding import weights
+from tokengrid.decoding.candidates import read_span
 from tokengrid.decoding.legend import Legend
-from tokengrid.decoding.spans import Candidate, Words
+from tokengrid.decoding.spans import Candidate, Span, Words
 from tokengrid.schema import Role
-from tokengrid.values import letters_and_digits
+from tokengrid.values import Conventions, letters_and_digits
 
 _TITLES: Final = (
     Role.INVOICE_TITLE,
@@ -32,7 +32,8 @@ _HEAD: Final = (
     Role.BUYER_NAME,
     Role.TOTAL,
 )
-_ROLES: Final = (*_TITLES, *_HEAD, *_VENDOR[1:], Role.OTHER_TITLE, Role.PAGE_NUMBER)
+_SUMS: Final = (Role.TOTAL, Role.AMOUNT_DUE, Role.SUBTOTAL)
+_ROLES: Final = (*_TITLES, *_HEAD, *_VENDOR, *_SUMS, Role.OTHER_TITLE, Role.PAGE_NUMBER)
 _COUNT: Final = r"(\d{1,3})(?: ?(?:/|of|von|de|di|sur|van|av|af|z|od) ?(\d{1,3}))?(?![\d.,/])"
 _TAGGED_COUNT: Final = re.compile(_COUNT)
 _CAPTIONED_COUNT: Final = re.compile(
@@ -43,62 +44,76 @@ _CAPTIONED_COUNT: Final = re.compile(
 
 @final
 class _Page:
-    """What a page says of the invoice that it belongs to, in letters and digits."""
+    """What one page says of the invoice that it belongs to."""
 
-    def __init__(
-        self, words: Words, span: range, probabilities: Floats, tags: dict[str, int]
-    ) -> None:
-        self._text: Final = " ".join(words.texts[span.start : span.stop])
-        likely = probabilities[span.start : span.stop, list(tags.values())] > weights.LIKELY
-        roles, places = np.nonzero(likely.T)
-        keys = list(tags)
-        tagged: dict[str, list[tuple[int, float]]] = {}
-        for role, place in zip(roles.tolist(), places.tolist(), strict=True):
-            tagged.setdefault(keys[role], []).append((span.start + place, 1.0))
-        self._runs: Final = {
-            key: [words.text(run.indices) for run in words.runs(pairs)[: weights.MOST_SPANS]]
-            for key, pairs in tagged.items()
-        }
-        self.has_title: Final = any(role in tagged for role in _TITLES)
-        self.signs: Final = self.has_title + sum(role in tagged for role in _HEAD)
+    def __init__(self, words: Words, page: int, likely: dict[str, list[tuple[int, float]]]) -> None:
+        self._words: Final = words
+        self._page: Final = page
+        self._likely: Final = likely
         self._compact: str | None = None
+        self.has_title: Final = any(role in likely for role in _TITLES)
+        self.signs: Final[int] = self.has_title + sum(role in likely for role in _HEAD)
 
     def has(self, role: Role) -> bool:
-        return role in self._runs
+        return role in self._likely
+
+    def texts(self, role: Role) -> list[str]:
+        return [self._words.text(run.indices) for run in self._runs(role)]
 
     def marks(self, *roles: Role) -> list[str]:
-        """Its values of these roles."""
-        found = [letters_and_digits(text) for role in roles for text in self._runs.get(role, ())]
-        return [mark for mark in found if mark]
+        """The letters and digits of its values of these roles."""
+        marks = [letters_and_digits(text) for role in roles for text in self.texts(role)]
+        return [mark for mark in marks if mark]
 
-    def shows(self, marks: list[str]) -> bool:
-        """Whether any of the marks is printed on it."""
+    def shows(self, marks: list[str], least: int = weights.LEAST_NUMBER_CHARACTERS) -> bool:
+        """Whether any of the marks that have `least` characters is printed on it."""
         if self._compact is None:
-            self._compact = letters_and_digits(self._text)
-        return any(m in self._compact for m in marks if len(m) >= weights.LEAST_MARK_CHARACTERS)
+            self._compact = letters_and_digits(self._text())
+        return any(mark in self._compact for mark in marks if len(mark) >= least)
 
     def count(self) -> tuple[int, int]:
         """Its "2 of 3". Either is 0 if it is not printed."""
-        tagged = self._runs.get(Role.PAGE_NUMBER)
-        found = _TAGGED_COUNT.search(tagged[0].lower()) if tagged else None
-        found = found or _CAPTIONED_COUNT.search(self._text.lower())
+        found = _TAGGED_COUNT.search(" ".join(self.texts(Role.PAGE_NUMBER)).lower())
+        found = found or _CAPTIONED_COUNT.search(self._text().lower())
         return (int(found[1]), int(found[2] or 0)) if found else (0, 0)
+
+    def is_headed(self) -> bool:
+        """Whether it is dated, and titled, addressed or issued, as an invoice's first page is."""
+        if self.signs < weights.LEAST_HEAD_SIGNS:
+            return False
+        is_issued = self.has(Role.INVOICE_NUMBER) and (
+            self.has(Role.VENDOR_TAX_ID) or self.has(Role.IBAN)
+        )
+        is_annex = self.has(Role.OTHER_TITLE)  # such as a delivery note or a time sheet
+        if not self.has_title and (is_annex or not (is_issued or self.has(Role.BUYER_NAME))):
+            return False
+        dates = self._runs(Role.INVOICE_DATE)
+        return any(read_span(self._words, run, "date", Conventions()).value for run in dates)
+
+    def _runs(self, role: Role) -> list[Span]:
+        return self._words.runs(self._likely.get(role, []))[: weights.MOST_SPANS]
+
+    def _text(self) -> str:
+        span = self._words.on_page(self._page)
+        return " ".join(self._words.texts[span.start : span.stop])
 
 
 def further_invoices(words: Words, pages: int, probabilities: Floats, legend: Legend) -> list[int]:
     """The pages, from 1, on which invoices after the first start."""
-    known = legend.fields | legend.cues
-    tags: dict[str, int] = {role: known[role].index for role in _ROLES if role in known}
-    starts: list[int] = []
-    invoice: list[_Page] = []
-    for number in range(pages):
-        page = _Page(words, words.on_page(number), probabilities, tags)
-        if invoice and _starts_another(page, invoice):
-            starts.append(number + 1)
-            invoice = []
-        # A few pages say which invoice it is, and the last one whether it goes on.
-        invoice = [*invoice[: weights.MOST_COPIED_PAGES], page]
-    return starts
+    every = _pages(words, pages, probabilities, legend)
+    starts = [0]
+    for at in range(1, pages):
+        # The first few pages say which invoice it is, and the last one whether it goes on.
+        known = every[starts[-1] : min(at - 1, starts[-1] + weights.MOST_INVOICE_PAGES)]
+        if every[at].is_headed() and _is_another(every[at], [*known, every[at - 1]]):
+            starts.append(at)
+    # Pages without a sum are no invoice of their own, but a cover letter or an annex.
+    billed = [
+        start
+        for start, end in pairwise([*starts, pages])
+        if any(page.has(role) for page in every[start:end] for role in _SUMS)
+    ]
+    return [start + 1 for start in billed[1:]]
 
 
 def has_rival_numbers(words: Words, numbers: list[Candidate]) -> bool:
@@ -107,26 +122,51 @@ def has_rival_numbers(words: Words, numbers: list[Candidate]) -> bool:
     return len({words.pages[one.first] for one in sure}) > 1
 
 
-def _starts_another(page: _Page, invoice: list[_Page]) -> bool:
-    if page.signs < weights.LEAST_HEAD_SIGNS - 1 or max(one.signs for one in invoice) < 2:
-        return False
-    if page.has(Role.OTHER_TITLE) and not page.has_title:
-        return False  # a delivery note or a time sheet
-    place, _ = page.count()
-    last_place, last_count = invoice[-1].count()
-    if place > 1 or (last_place < last_count and place != 1):
-        return False
-    if page.signs + (place == 1) < weights.LEAST_HEAD_SIGNS:
-        return False
+def _pages(words: Words, pages: int, probabilities: Floats, legend: Legend) -> list[_Page]:
+    known = legend.fields | legend.cues
+    roles = [role for role in dict.fromkeys(_ROLES) if role in known]
+    likely = probabilities.take([known[role].index for role in roles], axis=1) > weights.LIKELY
+    places: list[int] = likely.ravel().nonzero()[0].tolist()
+    by_page: list[dict[str, list[tuple[int, float]]]] = [{} for _ in range(pages)]
+    for place in places:
+        index, role = divmod(place, len(roles))
+        by_page[words.pages[index]].setdefault(roles[role], []).append((index, 1.0))
+    return [_Page(words, page, tagged) for page, tagged in enumerate(by_page)]
+
+
+def _is_another(page: _Page, invoice: list[_Page]) -> bool:
     numbers = [mark for one in invoice for mark in one.marks(Role.INVOICE_NUMBER)]
     own = page.marks(Role.INVOICE_NUMBER)
     if not set(own).isdisjoint(numbers):
         return False
-    is_new_number = bool(own) and not any(one.shows(own) for one in invoice)
-    vendor = [mark for one in invoice for mark in one.marks(*_VENDOR)]
-    is_same_vendor = page.shows(vendor) or any(one.shows(page.marks(*_VENDOR)) for one in invoice)
-    if not is_same_vendor and not page.shows(numbers):
+    place, _ = page.count()
+    if place > 1:
+        return False
+    is_whole = page.signs + (place == 1) >= weights.WHOLE_HEAD_SIGNS
+    last_place, last_count = invoice[-1].count()
+    if last_place < last_count and not is_whole:
+        return False
+    if not page.shows(numbers) and not _share_vendor(page, invoice):
         return True
-    # One vendor's next invoice has a title and a number of its own, and follows a total.
-    is_finished = any(one.has(Role.TOTAL) for one in invoice)
-    return is_new_number and bool(numbers) and page.has_title and is_finished
+    # One vendor's next invoice follows a total, and has a number of its own or else a date and sum.
+    if not any(one.has(Role.TOTAL) for one in invoice):
+        return False
+    if own:
+        return (is_whole or (page.has_title and bool(numbers))) and _is_new(own, invoice)
+    return (
+        is_whole
+        and not page.shows(numbers)
+        and _is_new(page.marks(Role.INVOICE_DATE, Role.TOTAL), invoice)
+    )
+
+
+def _share_vendor(page: _Page, invoice: list[_Page]) -> bool:
+    least, own = weights.LEAST_VENDOR_CHARACTERS, page.marks(*_VENDOR)
+    return any(
+        page.shows(marks, least) or one.shows(own, least) or not set(own).isdisjoint(marks)
+        for one, marks in [(one, one.marks(*_VENDOR)) for one in invoice]
+    )
+
+
+def _is_new(marks: list[str], invoice: list[_Page]) -> bool:
+    return not any(one.shows(marks) for one in invoice)

@@ -39,6 +39,8 @@ def read_span(words: Words, span: Span, kind: Kind, conventions: Conventions) ->
         return Candidate(span, text, None, score * weights.KEPT_IF_UNREADABLE)
     if kind == "amount" or kind == "percent":
         return Candidate(span, text, value, score, float(value))
+    if kind not in weights.KEPT_IF_MISSHAPEN:
+        return Candidate(span, text, value, score)
     if not (_is_iban(words, span, value) if kind == "iban" else _has_shape(kind, value)):
         return Candidate(span, text, value, score * weights.KEPT_IF_MISSHAPEN[kind])
     valid = check_digits(kind, value)
@@ -58,7 +60,7 @@ def _has_shape(kind: Kind, value: str) -> bool:
         return _IDENTIFIER.fullmatch(value) is not None
     if kind == "address":
         return _ADDRESS.fullmatch(value) is not None
-    return kind != "tax_id" or _TAX_ID.fullmatch(value) is not None
+    return _TAX_ID.fullmatch(value) is not None
 
 
 def _is_iban(words: Words, span: Span, value: str) -> bool:

@@ -2,24 +2,22 @@
 
 from itertools import pairwise
 
-import numpy as np
-
 from tokengrid.arrays import Floats
 from tokengrid.decoding import weights
 
 
 def find_rows(heatmap: Floats) -> list[tuple[int, int]]:
     """The cells `[top, bottom)` of each line item in one tile's heatmap, from the top."""
-    padded = np.concatenate(([0], heatmap, [0]))
-    is_peak = (heatmap >= weights.LEAST_PEAK) & (heatmap > padded[:-2]) & (heatmap >= padded[2:])
-    peaks: list[int] = np.flatnonzero(is_peak).tolist()
-    if not peaks:
+    high: list[int] = (heatmap >= weights.LEAST_PEAK).nonzero()[0].tolist()
+    if not high:
         return []
     heat: list[float] = heatmap.tolist()
+    padded = [0.0, *heat, 0.0]
+    peaks = [at for at in high if padded[at] < heat[at] >= padded[at + 2]]
     rows: list[tuple[int, int]] = []
     top, height = _descend(heat, peaks[0], 0), heat[peaks[0]]
     for above, below in pairwise(peaks):
-        valley = min(range(above, below), key=heat.__getitem__)
+        valley = heat.index(min(heat[above:below]), above)
         if heat[valley] > weights.DEEP_VALLEY * min(height, heat[below]):
             height = max(height, heat[below])
             continue

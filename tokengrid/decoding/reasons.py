@@ -15,6 +15,7 @@ _WORDS: Final = {
     "check_failed:dates": "the due date is before the invoice date",
     "check_failed:single_invoice": "the pages seem to hold more than one invoice",
     "scan_without_ocr": "a page is a scan, and OCR is off or not installed",
+    "missing_pages": "the file holds only some of its document's pages",
     "unreadable_text": "some print is in a font that could not be read",
     "embedded_unreadable": "the attached e-invoice is broken, so the values are from the page",
     "embedded_unchecked": "the page has no readable words to compare with the attached e-invoice",

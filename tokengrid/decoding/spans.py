@@ -2,12 +2,17 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
+from operator import attrgetter
+from struct import Struct
 from typing import Final, final
 
 from tokengrid.boxes import Box, union
 from tokengrid.decoding import weights
 from tokengrid.features.transcript import Transcript
 from tokengrid.result import Origin
+
+_BOX: Final = Struct("4d")
+_SCORE: Final = attrgetter("score")
 
 
 @final
@@ -29,6 +34,11 @@ class Span:
         kept = [i for i, probability in enumerate(self.probabilities) if probability >= least]
         start, end = kept[0], kept[-1] + 1
         return Span(self.indices[start:end], self.probabilities[start:end])
+
+
+def best_first(spans: list[Span]) -> list[Span]:
+    """The spans by their score. Equal ones keep their order."""
+    return sorted(spans, key=_SCORE, reverse=True) if len(spans) > 1 else spans
 
 
 def joined(spans: list[Span]) -> Span:
@@ -88,7 +98,7 @@ class Words:
 
     def __init__(self, transcript: Transcript) -> None:
         self.texts: Final = transcript.texts
-        self.boxes: Final[list[list[float]]] = transcript.boxes.tolist()
+        self.boxes: Final[list[Box]] = list(_BOX.iter_unpack(transcript.packed_boxes))
         places: list[list[int]] = transcript.places.tolist()
         self.pages: Final = places[0]
         self.lines: Final = places[1]
@@ -128,8 +138,7 @@ class Words:
     def box(self, indices: list[int]) -> Box:
         """The box around those words that stand on the first word's page."""
         if len(indices) == 1:
-            x0, y0, x1, y1 = self.boxes[indices[0]]
-            return x0, y0, x1, y1
+            return self.boxes[indices[0]]
         page = self.pages[indices[0]]
         if self.pages[indices[-1]] != page:
             indices = [index for index in indices if self.pages[index] == page]

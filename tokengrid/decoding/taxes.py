@@ -1,7 +1,9 @@
 """Splits the tax by rate. Rate, base and amount are paired by their line and by arithmetic."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import combinations, groupby
 from typing import Final, final
 
 from tokengrid.decoding import weights
@@ -12,6 +14,8 @@ from tokengrid.decoding.spans import Candidate, Chosen, Ranked, Span, Spans, Wor
 from tokengrid.decoding.table.line_item import LineItem
 from tokengrid.schema import Role
 from tokengrid.values import Conventions
+
+_FIGURE: Final = re.compile(r"\W{0,2}\d[\d.,']*\W{0,3}")
 
 
 @final
@@ -44,7 +48,7 @@ class TaxSplitter:
         amounts = self._amounts(tax)
         taxes = [self._completed(amount) for amount in amounts]
         if not all("base" in one for one in taxes):
-            taxes = self._from_rows(tax) or taxes
+            taxes = self._from_summary(tax) or self._from_rows(tax) or taxes
         # A tax of nothing at no rate says no more than the field does.
         return [one for one in taxes if len(one) > 1 or one["amount"].number]
 
@@ -60,13 +64,18 @@ class TaxSplitter:
         """The amount with the nearest rate and base that give it, or else with its line's rate."""
         number = amount.number or 0.0
         tried: set[float] = set()
+        others: list[Candidate] | None = None
         for rate in self._rates(amount):
-            if rate.number is None or rate.number in tried or not 0 <= rate.number < 100:
+            share = rate.number
+            if share is None or share in tried or not 0 <= share < 100:
                 continue
-            tried.add(rate.number)
-            for base in self._bases(amount, rate):
-                if base.number and not tax_gap(rate.number, base.number, number, len(self._items)):
-                    return {"rate": _borne_out(rate), "base": _borne_out(base), "amount": amount}
+            tried.add(share)
+            base = self._taxed(self._likeliest_bases(amount), rate, number)
+            if base is None:
+                others = self._other_bases(amount) if others is None else others
+                base = self._taxed(others, rate, number) or self._derived_base(amount, rate)
+            if base is not None:
+                return {"rate": _borne_out(rate), "base": _borne_out(base), "amount": amount}
             if len(tried) == weights.MOST_TAX_RATES:
                 break
         beside = [r for r in self._rates_beside(amount.first) if r.number is not None]
@@ -82,9 +91,9 @@ class TaxSplitter:
             if Role.ITEM_TAX_RATE in item.cells:
                 yield item.cells[Role.ITEM_TAX_RATE]
         if amount.number:
-            for index, text in enumerate(self._words.texts):
-                if "%" in text:
-                    yield self._percentage(index)
+            texts = self._words.texts
+            for index in [index for index in self._near(amount) if "%" in texts[index]]:
+                yield self._percentage(index)
             for index in self._figures_beside(amount):  # in a table whose heading has the sign
                 yield read_word(self._words, index, "percent", self._conventions)
 
@@ -100,23 +109,37 @@ class TaxSplitter:
         span = Span(indices, [weights.UNTAGGED_SCORE] * len(indices))
         return read_span(self._words, span, "percent", self._conventions)
 
-    def _bases(self, amount: Candidate, rate: Candidate) -> Iterator[Candidate]:
-        """Printed ones come before derived ones."""
-        yield from self._tagged_beside(Role.TAX_PART_BASE, amount.first)
-        subtotal, total = self._header.get(Role.SUBTOTAL), self._header.get(Role.TOTAL)
-        is_whole = amount.number == self._sums.tax
-        if subtotal is not None and (is_whole or amount.number):
-            yield subtotal
-        for index in self._figures_beside(amount):
-            if index not in rate.span.indices:
-                yield read_word(self._words, index, "amount", self._conventions)
+    def _taxed(self, bases: list[Candidate], rate: Candidate, tax: float) -> Candidate | None:
+        """The first base that gives the tax at this rate."""
+        share, rows = rate.number or 0.0, len(self._items)
+        for base in bases:
+            is_free = base.origin == "derived" or base.first not in rate.span.indices
+            if is_free and base.number and not tax_gap(share, base.number, tax, rows):
+                return base
+        return None
+
+    def _likeliest_bases(self, amount: Candidate) -> list[Candidate]:
+        bases = self._tagged_beside(Role.TAX_PART_BASE, amount.first)
+        # Any base gives a tax of zero, so among several rates only its place can tell.
+        if Role.SUBTOTAL in self._header and (amount.number or not self._sums.tax):
+            bases.append(self._header[Role.SUBTOTAL])
+        return bases
+
+    def _other_bases(self, amount: Candidate) -> list[Candidate]:
+        words, conventions = self._words, self._conventions
+        bases = [read_word(words, i, "amount", conventions) for i in self._figures_beside(amount)]
         if amount.number:
-            yield from self._ranked.get(Role.TAX_PART_BASE, [])
-            yield from self._ranked.get(Role.SUBTOTAL, [])
-        if rows := self._rows_by_rate().get(rate.number or 0.0):
-            yield _rows_sum(rows)
-        if is_whole and total is not None and total.value:
-            yield _derived(total, Decimal(total.value) - Decimal(amount.value or 0))
+            bases += self._ranked.get(Role.TAX_PART_BASE, []) + self._ranked.get(Role.SUBTOTAL, [])
+        return bases
+
+    def _derived_base(self, amount: Candidate, rate: Candidate) -> Candidate | None:
+        """The rows of that rate, or with one rate the total less the tax."""
+        rows = self._rows_by_rate().get(rate.number or 0.0)
+        bases = [_rows_sum(rows)] if rows else []
+        total = self._header.get(Role.TOTAL)
+        if amount.number == self._sums.tax and total is not None and total.value:
+            bases.append(_derived(total, Decimal(total.value) - Decimal(amount.value or 0)))
+        return self._taxed(bases, rate, amount.number or 0.0)
 
     def _tagged_beside(self, role: Role, index: int) -> list[Candidate]:
         lines = self._words.lines
@@ -133,6 +156,46 @@ class TaxSplitter:
                 for index in self._words.around(first):
                     if any(map(str.isdigit, texts[index])) and "%" not in texts[index]:
                         yield index
+
+    def _from_summary(self, tax: Candidate) -> list[Chosen]:
+        """Lines near the tax that the network missed, if their amounts make the whole tax."""
+        words = self._words
+        worded = [index for index in self._near(tax) if not words.texts[index].isalpha()]
+        figures = [index for index in worded if _FIGURE.fullmatch(words.texts[index])]
+        by_rate: dict[float | None, Chosen] = {}
+        for _, line in groupby(figures, words.lines.__getitem__):
+            if found := self._on_line(list(line)[-weights.MOST_SUMMARY_FIGURES :]):
+                by_rate[found["rate"].number] = found
+        whole = sum([one["amount"].number or 0.0 for one in by_rate.values()])
+        return list(by_rate.values()) if same(abs(whole), abs(tax.number or 0.0)) else []
+
+    def _near(self, tax: Candidate) -> range:
+        most = weights.MOST_WORDS_AROUND_TAX
+        return range(max(tax.first - most, 0), min(tax.first + most, len(self._words.texts)))
+
+    def _on_line(self, figures: list[int]) -> Chosen:
+        """Three figures of which the last is the tax on the others."""
+        if len(figures) < 3:
+            return {}
+        words = self._words
+        read = [
+            read_word(words, i, "percent" if "%" in words.texts[i] else "amount", self._conventions)
+            for i in figures
+        ]
+        for first, second, amount in combinations([one for one in read if one.number], 3):
+            if tax_gap(first.number or 0.0, second.number or 0.0, amount.number or 0.0, 0):
+                continue
+            # The product is the same either way round, and a rate has a sign or is rounder.
+            rate, base = sorted((first, second), key=self._unlike_a_rate)
+            if 0 < (rate.number or 0.0) < 100:
+                parts = {"rate": rate, "base": base, "amount": amount}
+                return {name: _borne_out(part) for name, part in parts.items()}
+        return {}
+
+    def _unlike_a_rate(self, figure: Candidate) -> tuple[bool, bool, bool, float]:
+        number, after = figure.number or 0.0, figure.span.indices[-1] + 1
+        has_sign = "%" in figure.text or self._words.texts[after : after + 1] == ["%"]
+        return not has_sign, number < 0, number % 0.5 != 0, number
 
     def _rows_by_rate(self) -> dict[float, list[LineItem]]:
         by_rate: dict[float, list[LineItem]] = {}

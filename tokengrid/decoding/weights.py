@@ -100,6 +100,8 @@ DISTINCT_TAX_PARTS: Final = 0.9
 # Taxes by rate.
 UNTAGGED_SCORE: Final = 0.7  # of what the network missed and its place or arithmetic found
 MOST_TAX_RATES: Final = 8
+MOST_WORDS_AROUND_TAX: Final = 80
+MOST_SUMMARY_FIGURES: Final = 6
 MOST_LINE_WORDS: Final = 16
 
 # The heatmap.
@@ -124,8 +126,12 @@ LEAST_DESCRIPTION_LETTERS: Final = 4
 # Pages.
 SURE_TITLE: Final = 0.8
 SURE_NUMBER: Final = 0.8
-LEAST_HEAD_SIGNS: Final = 3  # of a title, number, date, vendor, buyer, total and "page 1"
-LEAST_MARK_CHARACTERS: Final = 4  # a shorter value may stand on another page by chance
+LEAST_HEAD_SIGNS: Final = 4  # of a title, number, date, vendor, buyer and total
+WHOLE_HEAD_SIGNS: Final = 5  # of those and "page 1"
+# A shorter value may stand on another page by chance.
+LEAST_NUMBER_CHARACTERS: Final = 4
+LEAST_VENDOR_CHARACTERS: Final = 8
+MOST_INVOICE_PAGES: Final = 8  # that a later page is compared with
 LEAST_COPY_LIKENESS: Final = 0.85
 MOST_COPIED_PAGES: Final = 8
 

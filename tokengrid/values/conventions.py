@@ -7,7 +7,12 @@ from typing import Final, NamedTuple, final
 from tokengrid.document import DateOrder, DecimalMark, Hints
 from tokengrid.values import countries
 from tokengrid.values.countries import Origin
-from tokengrid.values.currencies import Candidates, may_name, named_currencies, page_currencies
+from tokengrid.values.currencies import (
+    Candidates,
+    named_currencies,
+    page_currencies,
+    passages_naming,
+)
 from tokengrid.values.dates import (
     NumericDate,
     has_regional_month,
@@ -133,8 +138,9 @@ def _date_order(
     # The date that most needs an answer says which other dates are of its form.
     separator = max(printed, key=lambda day: len(_orders(day))).separator
     proven = _proven_orders(printed, separator)
-    if tagged and not proven:
-        proven = _proven_orders(year_last_dates(text), separator)
+    everywhere = year_last_dates(text) if tagged and not proven else None
+    if everywhere is not None:
+        proven = _proven_orders(everywhere, separator)
     if len(proven) == 1:
         return proven.pop(), True
     if separator == ".":
@@ -148,9 +154,7 @@ def _date_order(
     if len(usual) == 1:
         return usual[0], usual[0] == local or not local_known
     # A date of another form that can only be read the other way shows a second convention.
-    opposed = local_known and any(
-        _orders(day) and local not in day.readings for day in year_last_dates(text)
-    )
+    opposed = any(_orders(day) and local not in day.readings for day in everywhere or printed)
     return local, local_known and not proven and not opposed
 
 
@@ -204,8 +208,8 @@ def _currency(
     codes = _codes_among(named, candidates)
     if hint in candidates and not (tagged and codes):
         return hint, True
-    if not codes and may_name(text, candidates):
-        codes = _codes_among(page_currencies(text), candidates)
+    if not codes and (passages := passages_naming(text, candidates)):
+        codes = _codes_among(page_currencies(passages), candidates)
     if not codes:
         local = map(countries.CURRENCY.get, origin.countries)
         codes = [code for code in local if code and code in candidates]

@@ -63,6 +63,7 @@ _SIGNS = {
 _CANDIDATES: dict[str, Candidates] = {code: (code,) for code in CURRENCY_CODES} | {
     sign: tuple(codes.split()) for codes, signs in _SIGNS.items() for sign in signs.split()
 }
+_LOWERED = frozenset(sign.lower() for sign in _CANDIDATES)
 _SYMBOLS = "$＄€£￡¥￥₨₺₽₴₹₩₪฿₫₱₦円元원"
 _TOKEN = re.compile(
     r"(?:US|U\.S\.|Canadian|Australian)[ -]?(?:[Dd]ollars?|DOLLARS?|\$)|U\$S|E£"
@@ -81,6 +82,8 @@ _FIGURE = r"\d[.,](?:\d\d|-)"
 _FIGURE_BEFORE = re.compile(rf"(?:{_FIGURE}\d?|\d{{3}}) ?\Z|(?i:\bin |currency:? )\Z")
 _FIGURE_AFTER = re.compile(rf"\.? ?-?[\d' ]{{0,12}}{_FIGURE}(?!\d*{LETTER}|\.\d{{4}})")
 _LOOK_BACK = 12
+_PASSAGE_REACH = 32
+_MOST_PASSAGES = 16
 
 
 def named_currencies(text: str) -> list[Candidates]:
@@ -94,10 +97,11 @@ def page_currencies(text: str) -> Counter[Candidates]:
     """How often running text names each currency. Doubtful signs count only beside a figure."""
     counts: Counter[Candidates] = Counter()
     doubtful: dict[str, Candidates] = {}
-    for token, count in Counter(_TOKEN.findall(text)).items():
-        if found := _look_up(token):
+    for token in _TOKEN.findall(text):
+        # Nearly every token is a plain word that names nothing.
+        if (token.lower() in _LOWERED or not token.isalpha()) and (found := _look_up(token)):
             if _UNMISTAKABLE.fullmatch(token):
-                counts[found] += count
+                counts[found] += 1
             elif token not in _ORDINARY_WORDS:
                 doubtful[token] = found
     if doubtful:
@@ -106,10 +110,24 @@ def page_currencies(text: str) -> Counter[Candidates]:
     return counts
 
 
-def may_name(text: str, candidates: Candidates) -> bool:
-    """Whether `page_currencies` could find one of the candidates. Many times cheaper than it."""
+def passages_naming(text: str, candidates: Candidates) -> str:
+    """The parts of a text in which `page_currencies` could find one of the candidates."""
     lowered = text.lower()
-    return any(needle in lowered for needle in _needles(candidates))
+    places = []
+    for needle in _needles(candidates):
+        at = lowered.find(needle)
+        while at >= 0:
+            places.append(at)
+            at = lowered.find(needle, at + 1)
+    if len(lowered) != len(text) or len(places) > _MOST_PASSAGES:
+        return text
+    passages, end = [], 0
+    for at in sorted(places):
+        start = max(text.rfind(" ", 0, max(at - _PASSAGE_REACH, 0)), end)
+        space = text.find(" ", at + _PASSAGE_REACH)
+        end = space if space >= 0 else len(text)
+        passages.append(text[start:end])
+    return "".join(passages)
 
 
 def read_currency(text: str, document_currency: str | None) -> str | None:

@@ -7,6 +7,9 @@ from tokengrid.values.characters import LETTER, mend_digits, plain
 from tokengrid.values.currencies import named_currencies
 
 _COMMON = re.compile(r"[$€£]?(0|[1-9][0-9]*)(?:[.,]([0-9]{1,2}))?(?: ?[€%])?")
+_GROUPED = re.compile(
+    r"[$€£]?(?P<whole>[1-9][0-9]{0,2}(?P<group>[., ])[0-9]{3})[.,](?P<cents>[0-9]{2})(?: ?€)?"
+)
 _NUMBER = re.compile(r"(?:(?<![\w.,])[.,])?\d(?:[\d.,' ]*\d)?")
 _PERCENTAGE = re.compile(
     r"(?:(?<![\w.,])[.,])?(?<!\d)(?<!\d[.,])\d++(?:[.,] ?\d++)?(?= ?%)|(?<=%)\d+(?:[.,]\d+)?"
@@ -37,6 +40,8 @@ def read_amount(text: str, decimal_mark: DecimalMark) -> str | None:
     """The one number in the text, signed. `decimal_mark` decides only such forms as 1.204."""
     if "%" not in text and (common := _COMMON.fullmatch(text)):
         return _join(common[1], common[2])
+    if grouped := _GROUPED.fullmatch(text):
+        return _join(grouped["whole"].replace(grouped["group"], ""), grouped["cents"])
     text = _POWER_UNIT.sub("", mend_digits(plain(text)))
     if "%" in text:
         text = _PERCENTAGE.sub("", text)

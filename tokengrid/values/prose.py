@@ -16,6 +16,8 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\ufeff]"
 
 def read_text(text: str) -> str | None:
     """The text on one line."""
+    if "\n" not in text and ":" not in text and "  " not in text and text.isprintable():
+        return _trim(text) or None
     return _trim(" ".join(_lines(text))) or None
 
 

@@ -19,8 +19,7 @@ MAX_VALUE_CHARACTERS = 200
 
 def read_value(kind: Kind, text: str, conventions: Conventions) -> str | None:
     """The value of a printed text (words joined by spaces, lines by "\\n"), or None."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text)  # some PDFs hold a letter and its accent apart
+    text = unicodedata.normalize("NFC", text)  # some PDFs hold a letter and its accent apart
     if kind == "text":
         return read_text(text)
     if kind == "address":

@@ -7,6 +7,7 @@ from tokengrid.decoding.spans import Candidate, Chosen, Span, Words
 from tokengrid.schema import Role
 from tokengrid.values import Conventions, Evidence, named_currencies, page_currencies, read_value
 
+_COMMON_SIGNS: Final = ("$", "€", "£")
 _SUMS: Final = (Role.AMOUNT_DUE, Role.SUBTOTAL, Role.TAX)
 
 
@@ -43,15 +44,16 @@ def place_currency(
 
 def _sign_with(words: Words, amount: Candidate, signs: list[Span]) -> str | None:
     """The amount's own text if it names a currency, or else the nearest word of its line."""
-    if amount.text.strip("0123456789.,-' \n") and page_currencies(amount.text):
+    rest = amount.text.strip("0123456789.,-' \n")
+    if rest and (rest in _COMMON_SIGNS or page_currencies(amount.text)):
         return amount.text
     tagged = {span.indices[0] for span in signs if span.score > weights.LIKELY}
-    for index in words.around(amount.first):
+    line = words.on_line(words.lines[amount.first])
+    near = [i for i in (amount.span.indices[-1] + 1, amount.first - 1, *tagged) if i in line]
+    for index in sorted(near, key=lambda index: abs(index - amount.first)):
         text = words.texts[index]
-        is_adjacent = index in (amount.first - 1, amount.span.indices[-1] + 1)
-        # A sign that is part of another figure says nothing about this one.
-        if not (index in tagged or is_adjacent) or any(map(str.isdigit, text)):
-            continue
+        if any(map(str.isdigit, text)):
+            continue  # the sign of another figure says nothing about this one
         # Of an untagged word, only an unmistakable sign counts.
         if named_currencies(text) if index in tagged else page_currencies(text):
             return text

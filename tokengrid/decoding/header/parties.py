@@ -7,13 +7,11 @@ are found from both parties' probabilities together, and each block then goes to
 from itertools import product
 from typing import Final, final
 
-import numpy as np
-
 from tokengrid.arrays import Floats
 from tokengrid.decoding import weights
 from tokengrid.decoding.blocks import join_blocks, stands_under
 from tokengrid.decoding.header.domains import Domains
-from tokengrid.decoding.spans import Candidate, Ranked, Span, Spans, Words, joined
+from tokengrid.decoding.spans import Candidate, Ranked, Span, Spans, Words, best_first, joined
 from tokengrid.schema import Kind, Role
 from tokengrid.values import letters_and_digits
 
@@ -76,7 +74,7 @@ def separated(ranked: Ranked) -> Ranked:
 def _blocks(words: Words, vendor: Floats, buyer: Floats, kind: Kind) -> list[_Block]:
     """The likeliest first."""
     either = vendor + buyer
-    likely = np.flatnonzero(either > weights.LEAST_IN_PARTY)
+    likely = (either > weights.LEAST_IN_PARTY).nonzero()[0]
     runs = words.runs(zip(likely.tolist(), either[likely].tolist(), strict=True))
     if kind == "text":
         runs = _bridged(words, runs, either)
@@ -89,7 +87,7 @@ def _blocks(words: Words, vendor: Floats, buyer: Floats, kind: Kind) -> list[_Bl
         return abs(vendor_share(upper) - vendor_share(lower)) > weights.PARTY_GAP
 
     spans = join_blocks(words, [run.core() for run in runs], kind, clash)
-    spans = sorted(spans, key=lambda span: -span.score)[: weights.MOST_PARTY_BLOCKS]
+    spans = best_first(spans)[: weights.MOST_PARTY_BLOCKS]
     return [_Block(span, vendor_share(span)) for span in spans]
 
 
@@ -111,15 +109,9 @@ def _bridged(words: Words, runs: list[Span], either: Floats) -> list[Span]:
 
 
 def _with_domain(name: _Block, words: Words, domains: Domains) -> _Block:
-    """A name that a web address repeats is likelier a name, and likelier the vendor's.
-
-    An e-mail address may be the buyer's too, so it cannot turn a name to the other party.
-    """
-    if domains.on_web(words, name.span):
-        evidence = weights.WEB_DOMAIN_EVIDENCE
-    elif name.vendor_share > weights.LIKELY and domains.in_mail(words, name.span):
-        evidence = weights.MAIL_DOMAIN_EVIDENCE
-    else:
+    """A name that a domain repeats is likelier a name, and likelier the vendor's."""
+    evidence = domains.evidence(words, name.span, name.vendor_share > weights.LIKELY)
+    if not evidence:
         return name
     raised = [p + (1 - p) * evidence for p in name.span.probabilities]
     share = name.vendor_share + (1 - name.vendor_share) * evidence
@@ -132,7 +124,7 @@ def _shares(blocks: list[_Block], of_vendor: bool) -> list[Span]:
         share = block.vendor_share if of_vendor else 1 - block.vendor_share
         if share * block.span.score > weights.LEAST_PARTY:
             spans.append(Span(block.span.indices, [share * p for p in block.span.probabilities]))
-    return sorted(spans, key=lambda span: -span.score)
+    return best_first(spans)
 
 
 def _alike(first: Candidate, second: Candidate) -> bool:

@@ -11,7 +11,7 @@ from tokengrid.decoding import weights
 from tokengrid.decoding.blocks import join_blocks
 from tokengrid.decoding.candidates import read_span
 from tokengrid.decoding.legend import Tag
-from tokengrid.decoding.spans import Candidate, Span, Spans, Words
+from tokengrid.decoding.spans import Candidate, Span, Spans, Words, best_first
 from tokengrid.schema import Kind, Role
 from tokengrid.values import Conventions, check_digits
 
@@ -30,7 +30,7 @@ class SpanFinder:
 
     def find(self, words: Words, probabilities: Floats) -> Spans:
         """The spans of each tag that has any, the best first."""
-        likely = np.flatnonzero(probabilities > self._least)
+        likely = (probabilities > self._least).ravel().nonzero()[0]
         places: list[int] = likely.tolist()
         values: list[float] = probabilities.take(likely).tolist()
         classes = len(self._least)
@@ -40,10 +40,11 @@ class SpanFinder:
         found: Spans = {}
         for index, pairs in tagged.items():
             tag = self._tags[index]
-            spans = [run.core() for run in words.runs(pairs)]
-            if len(spans) > 1:
-                spans = sorted(join_blocks(words, spans, tag.kind), key=lambda span: -span.score)
-            found[tag.key] = spans
+            if len(pairs) == 1:
+                found[tag.key] = [Span([pairs[0][0]], [pairs[0][1]])]
+            else:
+                runs = [run.core() for run in words.runs(pairs)]
+                found[tag.key] = best_first(join_blocks(words, runs, tag.kind))
         return found
 
 
@@ -72,7 +73,8 @@ def rank_values(words: Words, candidates: list[Candidate], kind: Kind) -> list[C
 
 def less_rivals(chosen: Candidate, candidates: list[Candidate], kind: Kind) -> Candidate:
     """The value, with its score lowered by how likely the best different value is."""
-    if kind in ("address", "text", "iban"):  # these have several right spellings or values
+    # Some kinds have several right spellings or values.
+    if kind in ("address", "text", "iban") or candidates == [chosen]:
         return chosen
     if kind == "tax_id" and check_digits(kind, chosen.value or ""):
         return chosen  # a party has a VAT id beside its other tax numbers

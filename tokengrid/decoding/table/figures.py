@@ -8,8 +8,6 @@ import re
 from itertools import product
 from typing import Final
 
-import numpy as np
-
 from tokengrid.arrays import Floats
 from tokengrid.decoding import weights
 from tokengrid.decoding.arithmetic import Figures
@@ -81,7 +79,7 @@ def _rechosen(
     options: list[list[Candidate]] = []
     for tag in tags:
         column = probabilities[start:end, tag]
-        likely = np.flatnonzero(column > weights.LEAST_FIGURE)
+        likely = (column > weights.LEAST_FIGURE).nonzero()[0]
         if not len(likely):
             return {}
         runs = words.runs(zip((likely + start).tolist(), column[likely].tolist(), strict=True))

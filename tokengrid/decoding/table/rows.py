@@ -4,14 +4,12 @@ from bisect import bisect_right
 from collections import defaultdict
 from itertools import pairwise
 
-import numpy as np
-
 from tokengrid.arrays import Floats
 from tokengrid.decoding import weights
 from tokengrid.decoding.candidates import read_span
 from tokengrid.decoding.heatmap import find_rows
 from tokengrid.decoding.legend import Tag
-from tokengrid.decoding.spans import Candidate, Chosen, Words
+from tokengrid.decoding.spans import Candidate, Chosen, Span, Words
 from tokengrid.decoding.table.descriptions import whole_phrases
 from tokengrid.decoding.table.line_item import LineItem
 from tokengrid.features.tensors import Prediction
@@ -32,7 +30,7 @@ def find_items(
             rows += _split_at_amounts(words, tagged)
         elif rows and _continues(words, rows[-1], tagged):
             for key, pairs in tagged.items():
-                rows[-1][key] += pairs
+                rows[-1].setdefault(key, []).extend(pairs)
     items: list[LineItem] = []
     for tagged in rows:
         cells: Chosen = {}
@@ -55,19 +53,20 @@ def _tagged_rows(words: Words, prediction: Prediction, columns: dict[int, str]) 
         for row in find_rows(heatmap)
         for border in row
     ]
-    best = prediction.probabilities.argmax(axis=1)
-    indices = np.flatnonzero((best >= min(columns)) & (best <= max(columns)))
-    tags = best[indices]
-    probabilities = prediction.probabilities[indices, tags]
-    rows: dict[tuple[int, int], _Tagged] = defaultdict(lambda: defaultdict(list))
-    for index, tag, probability in zip(
-        indices.tolist(), tags.tolist(), probabilities.tolist(), strict=True
-    ):
-        region = bisect_right(borders, words.cells[index])
-        inside = region % 2
-        if inside or probability > weights.SURE_CELL:
-            row = rows[region, 0 if inside else words.lines[index]]
-            row[columns[tag]].append((index, probability))
+    # Most words are plainly background, and need no search for their likeliest tag.
+    marked = (prediction.probabilities[:, 0] < weights.LIKELY).nonzero()[0]
+    best = prediction.probabilities[marked].argmax(axis=1)
+    indices: list[int] = marked.tolist()
+    tags: list[int] = best.tolist()
+    probabilities: list[float] = prediction.probabilities[marked, best].tolist()
+    rows: dict[tuple[int, int], _Tagged] = defaultdict(dict)
+    for index, tag, probability in zip(indices, tags, probabilities, strict=True):
+        if tag in columns:
+            region = bisect_right(borders, words.cells[index])
+            inside = region % 2
+            if inside or probability > weights.SURE_CELL:
+                row = rows[region, 0 if inside else words.lines[index]]
+                row.setdefault(columns[tag], []).append((index, probability))
     return list(rows.values())
 
 
@@ -106,8 +105,7 @@ def _read_cell(
         taken = {index for key, others in row.items() if key != tag.key for index, _ in others}
         span = whole_phrases(words, pairs, probabilities[:, tag.index], taken)
         return read_span(words, span, tag.kind, conventions)
-    runs = words.runs(pairs)
-    if len(runs) == 1:
-        return read_span(words, runs[0], tag.kind, conventions)
-    candidates = [read_span(words, run, tag.kind, conventions) for run in runs]
+    if len(pairs) == 1:
+        return read_span(words, Span([pairs[0][0]], [pairs[0][1]]), tag.kind, conventions)
+    candidates = [read_span(words, run, tag.kind, conventions) for run in words.runs(pairs)]
     return max(candidates, key=lambda candidate: candidate.score)
