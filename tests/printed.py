@@ -2,7 +2,7 @@
 
 A line is words separated by spaces; `|` leaves a wide gap; `text{tag}` or `text{tag=0.6,other=0.3}`
 gives a word its probabilities. A line that starts with `*` opens a line item and `+` continues it.
-A line `---` turns the page.
+A line `---` turns the page. `~` is a space between words that share one note.
 """
 
 import re
@@ -15,7 +15,7 @@ from tokengrid.features.encoding import Encoder
 from tokengrid.features.tensors import Prediction
 from tokengrid.network.checkpoint import Calibration, load_checkpoint
 from tokengrid.result import Producer
-from tokengrid.schema import DEFAULT_SCHEMA
+from tokengrid.schema import FULL_SCHEMA
 from tokengrid.training.example import NO_ROW, Example
 from tokengrid.training.learning.samples import heatmap_target, make_samples
 
@@ -39,16 +39,17 @@ def typeset(text, hints=None):
                 if token == "|":
                     x += 60
                     continue
-                word, note = WORD.fullmatch(token).groups()
-                words.append(Word(word, (x, y, x + 5 * len(word), y + 10)))
-                notes[-1].append(note or "background")
-                rows[-1].append(row if line[0] in "*+" else NO_ROW)
-                x += 5 * len(word) + 3
+                run, note = WORD.fullmatch(token).groups()
+                for word in run.split("~"):
+                    words.append(Word(word, (x, y, x + 5 * len(word), y + 10)))
+                    notes[-1].append(note or "background")
+                    rows[-1].append(row if line[0] in "*+" else NO_ROW)
+                    x += 5 * len(word) + 3
         pages.append(Page(600, 800, words))
     return Document(pages, hints=hints or Hints()), notes, rows
 
 
-def decode(text, hints=None, schema=DEFAULT_SCHEMA, calibration=Calibration()):  # noqa: B008
+def decode(text, hints=None, schema=FULL_SCHEMA, calibration=Calibration()):  # noqa: B008
     document, notes, rows = typeset(text, hints)
     encoded = ENCODER.encode(document)
     probabilities = np.zeros((len(encoded.origins), len(schema.tags)), np.float32)

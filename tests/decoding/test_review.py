@@ -1,6 +1,11 @@
 import pytest
+from msgspec.structs import replace
 
+from tests.decoding.invoices import PLAIN
 from tests.printed import decode
+from tokengrid.decoding.reasons import explained
+from tokengrid.decoding.review import recheck
+from tokengrid.schema import Schema
 
 PAGE = """
     Invoice{invoice_title} A-17{invoice_number}
@@ -41,3 +46,87 @@ def test_a_second_invoice_in_the_file_is_flagged():
     second = PAGE.replace("A-17", "A-18")
     assert "check_failed:single_invoice" in decode(f"{PAGE}---{second}").review_reasons
     assert not decode(f"{PAGE}---{PAGE}").needs_review
+
+
+@pytest.mark.parametrize(
+    ("more", "reason"),
+    [
+        ("DE136695976{vendor_tax_id=0.5}", "low_confidence:vendor_tax_id"),
+        ("DE136695977{vendor_tax_id}", "invalid:vendor_tax_id"),
+        ("DE136695977{buyer_tax_id}", "invalid:buyer_tax_id"),
+        ("DE89370400440532013000{iban=0.5}", "low_confidence:iban"),
+        ("DE89370400440532013001{iban}", "invalid:iban"),
+        ("DE8937040044053201300{iban}", "invalid:iban"),
+        ("2.00{tax=0.7}", "low_confidence:tax"),
+        ("n/a{tax}", "unreadable:tax"),
+        ("Not~a~tax~invoice{disclaimer}", "disclaimer"),
+        ("DUPLICATE{copy_mark}", "copy"),
+    ],
+)
+def test_all_that_is_booked_is_covered(more, reason):
+    assert decode(PAGE + more).review_reasons == [reason]
+    assert explained(reason) != reason
+
+
+def test_the_customers_copy_is_the_one_to_book():
+    assert not decode(PAGE + "Customer~copy{copy_mark}").needs_review
+
+
+def test_a_name_may_be_less_sure_than_a_number():
+    assert not decode(PAGE.replace("{vendor_name}", "{vendor_name=0.7}")).needs_review
+
+
+@pytest.mark.parametrize("kind", ["receipt", "pro_forma", "reminder", "statement"])
+def test_what_would_be_booked_twice_needs_review(kind):
+    result = decode(PAGE.replace("invoice_title", f"{kind}_title"))
+    assert (result.document_type, result.review_reasons) == (kind, ["not_an_invoice"])
+
+
+def test_a_reminder_is_not_taken_for_the_invoice_that_it_names():
+    assert decode("Reminder{reminder_title=0.9}" + PAGE).document_type == "reminder"
+
+
+def test_the_first_pages_title_counts_and_a_page_without_a_total_is_no_invoice():
+    annex = "---\nDelivery~note{other_title=1}"
+    assert decode(PAGE + annex).document_type == "invoice"
+    assert decode(PAGE.replace("{total}", "")).document_type == "other"
+
+
+def test_a_doubt_of_the_page_stays_until_a_person_settles_its_field():
+    result = replace(decode(PAGE.replace("EUR{", "${")), review_reasons=["ambiguous:currency", "x"])
+    assert recheck(result).review_reasons == ["ambiguous:currency", "x"]
+    settled = result.fields | {"currency": replace(result.fields["currency"], confidence=1.0)}
+    assert recheck(replace(result, fields=settled)).review_reasons == ["x"]
+
+
+def test_a_read_value_is_never_certain_and_an_embedded_one_never_invalid():
+    result = decode(PAGE.replace("{total}", "{total=1}") + "DE136695977{vendor_tax_id}")
+    assert result.fields["total"].confidence < 1
+    fields = {
+        name: replace(f, origin="embedded", confidence=1) for name, f in result.fields.items()
+    }
+    assert not recheck(replace(result, fields=fields)).needs_review
+
+
+OWN_FIELDS = {"supplier": "text", "issued": "date", "customer": "text", "net": "amount"}
+OWN_PAGE = "Norvik{supplier=0.7}\n04/05/2024{issued}\n10.00{net}\n12.00{total}"
+
+
+def test_renamed_fields_keep_their_rules():
+    likes = {"supplier": "vendor_name", "issued": "invoice_date", "net": "subtotal"}
+    schema = Schema(OWN_FIELDS | {"total": "amount"}, likes=likes)
+    result = decode(OWN_PAGE, schema=schema)
+    assert result.review_reasons == ["check_failed:totals", "ambiguous:issued"]
+    assert result.schema == schema
+    assert recheck(result) == result
+
+
+def test_without_likes_each_field_that_could_be_a_required_one_is():
+    result = decode(OWN_PAGE, schema=Schema(OWN_FIELDS | {"total": "amount"}))
+    reasons = ["low_confidence:supplier", "missing:customer", "ambiguous:issued"]
+    assert result.review_reasons == reasons
+
+
+def test_a_result_states_its_schema_only_where_it_is_needed():
+    assert decode(PLAIN).schema is None
+    assert not recheck(decode("5.00{total}", schema=Schema({"total": "amount"}))).needs_review

@@ -90,3 +90,8 @@ def test_any_text_gives_well_formed_values_or_none(text):
 def test_a_huge_text_is_prose_or_nothing(piece):
     values = read_everything(piece * (100_000 // len(piece)))
     assert {kind for kind, value in values.items() if value} == {"text", "address"}
+
+
+@pytest.mark.parametrize("kind", ["text", "address", "identifier"])
+def test_an_accent_that_stands_apart_is_joined_to_its_letter(kind):
+    assert read_value(kind, "Cafe\u0301 7", Conventions()) == "Caf\u00e9 7"

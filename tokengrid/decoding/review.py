@@ -1,5 +1,6 @@
 """Decides, from a result's values alone, whether a person should look before it is booked."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Final, final
@@ -17,6 +18,7 @@ REQUIRED: Final = (Role.INVOICE_NUMBER, Role.INVOICE_DATE, Role.VENDOR_NAME, Rol
 # These are booked too, but an invoice may lack them. A doubtful currency is `ambiguous`.
 OPTIONAL: Final = (Role.VENDOR_TAX_ID, Role.IBAN, Role.SUBTOTAL, Role.TAX)
 
+_GARBLED: Final = re.compile(r"[^\w\s]?[\d.,]*\d[\d.,]*\W{0,2}")
 _BOOKABLE: Final = ("invoice", "credit_note")
 # The reasons that follow from the values. Any other came from the page or its reader.
 _OWN: Final = (
@@ -67,6 +69,7 @@ class Reviewer:
         self._with_check_digits: Final = [
             t for t in fields.values() if t.kind in ("iban", "tax_id")
         ]
+        self._figures: Final = {t.name for t in legend.columns.values() if t.kind == "amount"}
         self._total: Final = fields[Role.TOTAL].name if Role.TOTAL in fields else ""
 
     def review(self, result: Result) -> Result:
@@ -77,6 +80,7 @@ class Reviewer:
         reasons = [] if result.document_type in _BOOKABLE else ["not_an_invoice"]
         reasons += [f"check_failed:{check.name}" for check in checks if check.status == "failed"]
         reasons += self._doubts(result.fields)
+        reasons += ["unreadable:line_items"] if self._has_garbled_figure(result) else []
         reasons += [why for why in result.review_reasons if self._still_holds(why, result.fields)]
         return replace(result, checks=checks, needs_review=bool(reasons), review_reasons=reasons)
 
@@ -93,6 +97,14 @@ class Reviewer:
             elif field is not None:
                 reasons.append(f"unreadable:{name}")
         return reasons + [f"invalid:{name}" for name in invalid]
+
+    def _has_garbled_figure(self, result: Result) -> bool:
+        """Words in a number's place, such as "included", are no fault. Stray marks are."""
+        for row in result.line_items:
+            for name, cell in row.items():
+                if cell.value is None and name in self._figures and _GARBLED.fullmatch(cell.text):
+                    return True
+        return False
 
     def _still_holds(self, reason: str, fields: Mapping[str, Field]) -> bool:
         kind, _, name = reason.partition(":")

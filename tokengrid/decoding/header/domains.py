@@ -9,7 +9,7 @@ from tokengrid.values import letters_and_digits
 
 # It captures the last label but for the endings: "norvik" of "shop.norvik.co.uk".
 _HOST: Final = re.compile(
-    r"(?:[\w-]{1,40}\.){0,3}?([\w-]{2,40})\.(?:com?\.|org\.|net\.)?[a-z]{2,6}(?!\.?\w)",
+    r"(?:[\w-]{1,40}\.){0,3}?([\w-]{2,40})\.(?:com?\.|org\.|net\.)?[a-z]{2,12}(?!\.?\w)",
     re.IGNORECASE,
 )
 

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.printed import decode, values
 from tokengrid.document import Hints
 from tokengrid.network.checkpoint import Calibration
@@ -88,3 +90,85 @@ def test_a_date_in_the_other_order_leaves_the_countrys_order_in_doubt():
     )
     assert "ambiguous:invoice_date" not in decode(page).review_reasons
     assert "ambiguous:invoice_date" in decode(f"{page}\nPrinted 23.06.23").review_reasons
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "September~23,{invoice_date} | Net 30\n2026",
+        "September~23,\n2026{invoice_date}",
+        "23~September{invoice_date}\n2026{invoice_date}",
+    ],
+)
+def test_a_date_may_wrap_over_a_line(page):
+    assert decode(page).fields["invoice_date"].value == "2026-09-23"
+
+
+@pytest.mark.parametrize("text", ["12.00{total} cr", "12.00~Cr{total}", "Total | - 12.00{total}"])
+def test_a_sign_that_stands_apart_is_kept(text):
+    assert decode(text).fields["total"].value == "-12.00"
+
+
+def test_a_number_is_read_without_a_neighbour_that_was_tagged_with_it():
+    assert decode("3{total=0.6} 12.50{total}").fields["total"].value == "12.50"
+
+
+def test_the_buyers_account_is_never_the_one_to_pay_into():
+    debit = "Debited from DE89370400440532013000{iban=0.5,buyer_iban=0.45}"
+    assert "iban" not in decode(debit).fields
+    ours = decode(f"{debit}\nNL91ABNA0417164300{{iban=0.45}}")
+    assert ours.fields["iban"].value == "NL91ABNA0417164300"
+
+
+def test_an_order_number_is_no_iban_unless_it_is_called_one():
+    assert "iban" not in decode("Order OD123456789012345678{iban}").fields
+    assert "invalid:iban" in decode("IBAN OD123456789012345678{iban}").review_reasons
+
+
+@pytest.mark.parametrize(
+    ("text", "tag"),
+    [
+        ("Invoice", "purchase_order"),
+        ("12", "vendor_tax_id"),
+        ("Leeds", "buyer_address"),
+        ("Bank", "bic"),
+    ],
+)
+def test_a_text_without_the_shape_of_its_kind_is_no_value(text, tag):
+    assert decode(f"{text}{{{tag}=0.85}}").fields == {}
+
+
+def test_a_valid_vat_id_is_not_doubted_for_a_second_tax_number():
+    result = decode("DE136695976{vendor_tax_id}\n201/113/40209{vendor_tax_id=0.9}")
+    assert result.fields["vendor_tax_id"].confidence > 0.99
+
+
+def test_the_first_page_beats_a_slightly_likelier_later_one():
+    result = decode("PO-1{purchase_order=0.9}\n---\nPO-2{purchase_order=0.95}")
+    assert result.fields["purchase_order"].value == "PO-1"
+
+
+@pytest.mark.parametrize(
+    ("footer", "vendor"),
+    [
+        ("", "Quality Since Always"),
+        ("www.norvik-tools.example", "Norvik Tools AB"),
+        ("https://shop.norvik.co.uk/terms", "Norvik Tools AB"),
+        ("sales@norvik.example", "Norvik Tools AB"),
+        ("norvik@mail.example", "Quality Since Always"),
+    ],
+)
+def test_a_domain_speaks_for_the_name_that_it_repeats(footer, vendor):
+    page = "Quality~Since~Always{vendor_name=0.7} | | Norvik~Tools~AB{vendor_name=0.6}\n"
+    assert decode(page + footer).fields["vendor_name"].value == vendor
+
+
+def test_the_buyers_mail_address_does_not_make_it_the_vendor():
+    result = decode("Ferro~Works{buyer_name=0.6,vendor_name=0.39}\nap@ferro.example")
+    assert values(result.fields) == {"buyer_name": "Ferro Works"}
+
+
+def test_a_field_may_have_a_calibration_of_its_own():
+    calibration = Calibration(0.5, 0.0, {"purchase_order": (1.0, 0.0)})
+    result = decode("A-1{invoice_number=0.9} | B-2{purchase_order=0.9}", calibration=calibration)
+    assert [field.confidence for field in result.fields.values()] == [0.75, 0.9]

@@ -71,3 +71,42 @@ def test_an_untagged_line_becomes_a_row_only_if_it_completes_the_sum(subtotal, c
     )
     assert len(found) == count
     assert found[-1]["description"] == "Lamp"
+
+
+def test_a_row_without_a_value_among_rows_with_amounts_is_dropped():
+    found = rows(f"* Desk{D} | 80.00{A}\n* Lamp{D} | 15.00{A}\n* Parcels{D} | 2{Q}")
+    assert len(found) == 2
+
+
+def test_a_sections_sum_inside_the_table_is_dropped():
+    page = f"* Desk{D} | 80.00{A}\n* Sum{D} | 80.00{{item.amount=0.8}}\n* Lamp{D} | 15.00{A}"
+    assert [row["description"] for row in rows(page + "\n95.00{subtotal}")] == ["Desk", "Lamp"]
+
+
+def test_a_row_that_multiplies_out_is_never_dropped():
+    page = f"* Desk{D} | 80.00{A}\n* Lamp{D} | 3{Q} | 5.00{P} | 15.00{A}\n80.00{{subtotal}}"
+    assert len(rows(page)) == 2
+
+
+def test_an_untagged_line_that_may_be_the_tax_is_no_row():
+    assert len(rows(f"* Desk{D} | 80.00{A}\nLevy | 15.00\n95.00{{total}}")) == 1
+
+
+def test_a_doubtful_code_without_a_digit_is_left_out():
+    assert rows(f"* Oak{{item.product_code=0.8}} | Desk{D} | 80.00{A}") == [
+        {"description": "Desk", "amount": "80.00"}
+    ]
+
+
+def test_a_weak_one_does_not_make_a_row_multiply_out():
+    page = f"* 1{{item.quantity=0.1}} | Desk{D} | 2{Q} | 80.00{P} | 80.00{A}"
+    assert rows(page)[0]["quantity"] == "2"
+
+
+def test_a_description_takes_its_doubtful_edge_and_leaves_a_phrase_of_notes():
+    page = f"* Oak{D} desk{{item.description=0.3}} | 80.00{A}\n+ serial{D} number on request"
+    assert rows(page)[0]["description"] == "Oak desk"
+
+
+def test_a_stray_cell_is_no_row():
+    assert rows(f"* 80.00{A}") == []
