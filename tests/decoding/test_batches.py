@@ -57,7 +57,7 @@ def test_a_number_that_the_first_page_prints_too_starts_nothing():
 
 
 def test_rival_numbers_fail_the_check_where_no_start_is_seen():
-    result = decode(f"{PLAIN}---\nA-2000{{invoice_number}}")
+    result = decode(f"{PLAIN}---\nA-2000{{invoice_number}} | 120.00{{total}}")
     assert result.further_invoices == []
     assert "check_failed:single_invoice" in result.review_reasons
 

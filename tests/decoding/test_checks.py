@@ -167,3 +167,9 @@ def test_a_correction_clears_the_check_that_it_mends():
     result = decode(PLAIN.replace("120.00", "720.00"))
     mended = recheck(replace(result, fields=corrected(result.fields, "total", "120.00")))
     assert (result.needs_review, mended.needs_review) == (True, False)
+
+
+def test_a_row_from_an_e_invoice_need_not_multiply_out():
+    result = decode(f"* Desk{D} | 2{Q} | 30.00{P} | 80.00{A}")
+    row = {name: replace(cell, origin="embedded") for name, cell in result.line_items[0].items()}
+    assert findings(replace(result, line_items=[row])) == []

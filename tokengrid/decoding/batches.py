@@ -116,10 +116,11 @@ def further_invoices(words: Words, pages: int, probabilities: Floats, legend: Le
     return [start + 1 for start in billed[1:]]
 
 
-def has_rival_numbers(words: Words, numbers: list[Candidate]) -> bool:
-    """Whether two pages carry different invoice numbers, though no start of an invoice is seen."""
-    sure = [one for one in numbers if one.value and one.score > weights.SURE_NUMBER]
-    return len({words.pages[one.first] for one in sure}) > 1
+def has_rival_numbers(words: Words, numbers: list[Candidate], totals: list[Span]) -> bool:
+    """Whether pages carry different invoice numbers and several totals, start or no start."""
+    numbered = {words.pages[n.first] for n in numbers if n.value and n.score > weights.SURE_NUMBER}
+    summed = {words.pages[total.indices[0]] for total in totals if total.score > weights.LIKELY}
+    return len(numbered) > 1 and len(summed) > 1
 
 
 def _pages(words: Words, pages: int, probabilities: Floats, legend: Legend) -> list[_Page]:

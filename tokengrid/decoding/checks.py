@@ -44,6 +44,8 @@ class Checker:
         self._sums: Final = [tag for tag in legend.fields.values() if tag.is_number]
         self._figures: Final = [tag for tag in legend.columns.values() if tag.is_number]
         price = legend.columns.get(Role.ITEM_UNIT_PRICE)
+        amount = legend.columns.get(Role.ITEM_AMOUNT)
+        self._amount: Final = amount.name if amount else ""
         self._price: Final = price.name if price else ""
 
     def run(self, result: Result) -> dict[str, Verdict]:
@@ -53,7 +55,7 @@ class Checker:
         return {
             ITEMS_SUM: self._items_sum(result, sums, table),
             TOTALS: self._totals(result, sums, table),
-            QUANTITY_TIMES_PRICE: _products(table),
+            QUANTITY_TIMES_PRICE: self._products(result, table),
             TAXES: self._taxes(result, sums),
             DATES: self._dates(result),
         }
@@ -80,6 +82,17 @@ class Checker:
             for role in sums.idle_extras(table)
         ]
         return None if gap is None and not idle else idle
+
+    def _products(self, result: Result, table: TableSum) -> Verdict:
+        gaps: dict[int, float] = {}
+        for at, row in enumerate(table.rows):
+            gap = row.gap()
+            # This check finds misreadings. An e-invoice need not keep to it, and was not read.
+            if gap is not None and result.line_items[at][self._amount].origin != "embedded":
+                gaps[at] = gap
+        if not gaps:
+            return None
+        return [Finding(QUANTITY_TIMES_PRICE, (), (at,), _money(g)) for at, g in gaps.items() if g]
 
     def _taxes(self, result: Result, sums: Sums) -> Verdict:
         gaps: list[tuple[tuple[str, ...], tuple[int, ...], float]] = []
@@ -113,13 +126,6 @@ class Checker:
     def _present(self, result: Result, *roles: str) -> tuple[str, ...]:
         names = (self._names.get(role, "") for role in roles)
         return tuple(name for name in names if name in result.fields)
-
-
-def _products(table: TableSum) -> Verdict:
-    gaps = [row.gap() for row in table.rows]
-    if gaps.count(None) == len(gaps):
-        return None
-    return [Finding(QUANTITY_TIMES_PRICE, (), (at,), _money(g)) for at, g in enumerate(gaps) if g]
 
 
 def _numbers(fields: Mapping[str, Field], tags: list[Tag]) -> dict[str, float]:

@@ -96,7 +96,7 @@ class Decoder:
             fields=self._fields(words, chosen),
             line_items=self._rows(words, items, sums),
             taxes=self._taxes(words, taxes),
-            checks=[_single_invoice(words, ranked, starts)],
+            checks=[_single_invoice(words, spans, ranked, starts)],
             needs_review=True,
             review_reasons=[*reasons, *transcript.review_reasons],
         )
@@ -184,8 +184,8 @@ def _is_implied(schema: Schema) -> bool:
     return all(roles.get(tag) == tag for tag in (*schema.kinds, *REQUIRED))
 
 
-def _single_invoice(words: Words, ranked: Ranked, starts: list[int]) -> Check:
+def _single_invoice(words: Words, spans: Spans, ranked: Ranked, starts: list[int]) -> Check:
     numbers = ranked.get(Role.INVOICE_NUMBER, [])
-    if starts or has_rival_numbers(words, numbers):
+    if starts or has_rival_numbers(words, numbers, spans.get(Role.TOTAL, [])):
         return Check(SINGLE_INVOICE, "failed")
     return Check(SINGLE_INVOICE, "passed" if numbers else "skipped")

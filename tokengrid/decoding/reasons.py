@@ -16,6 +16,7 @@ _WORDS: Final = {
     "check_failed:single_invoice": "the pages seem to hold more than one invoice",
     "scan_without_ocr": "a page is a scan, and OCR is off or not installed",
     "missing_pages": "the file holds only some of its document's pages",
+    "illegible_scan": "a scanned page is in another script, handwritten or too poor to read",
     "unreadable_text": "some print is in a font that could not be read",
     "embedded_unreadable": "the attached e-invoice is broken, so the values are from the page",
     "embedded_unchecked": "the page has no readable words to compare with the attached e-invoice",
