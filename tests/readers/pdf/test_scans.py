@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 from PIL import Image
 from reportlab.lib.utils import ImageReader
@@ -53,6 +55,13 @@ def reduced(canvas):
     canvas.drawImage(ImageReader(scan(rows, A4)), 100, 250, 330, 467)
 
 
+def outlined(canvas):
+    """Print that was turned into curves: a blot of many segments for each letter."""
+    for row, column in product(range(20), range(30)):
+        x, y = 60 + 9 * column, 690 - 24 * row
+        canvas.roundRect(x, y, 5, 8, 2, stroke=0, fill=1)
+
+
 def invisible(canvas):
     canvas.saveState()
     rows(canvas, mode=3)
@@ -75,6 +84,7 @@ SCANS = {
     "on top of its layer": (rows, whole),
     "stamped": (whole, stamp),
     "with a layer and a stamp": (whole, invisible, stamp),
+    "in curves": (outlined, stamp),
     "in strips": (strips, stamp),
     "in a form": (in_a_form, stamp),
     "on a part of the page": (reduced, stamp),

@@ -71,6 +71,11 @@ def test_text_that_shows_is_read(read, content):
     assert texts(read(written(TOTAL + content, STATES), "never")) == ["PO-77", "Total"]
 
 
+def test_pale_small_print_under_a_tint_keeps_its_marks(read):
+    content = f".85 g {text('1,204.50', size=6)} /Multiply gs 1 1 0 rg {BAND}"
+    assert texts(read(written(content, STATES))) == ["1,204.50"]
+
+
 @pytest.mark.parametrize("flag", [90, 180, 270])
 def test_a_turned_and_cropped_page_hides_the_same_text(read, flag):
     def turn(page):

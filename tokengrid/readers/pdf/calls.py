@@ -27,8 +27,9 @@ def address(handle: "ctypes._Pointer[Any]") -> int:
 def each(name: str, *arguments: Argument) -> NDArray[Any]:
     """What a function of integers and pointers returns for each row of its arguments."""
     function, kind, are_pointers = _function(name)
-    columns = map(_column, arguments, are_pointers)
-    return np.fromiter(map(function, *columns), kind, _rows(arguments))
+    if not (rows := _rows(arguments)):
+        return np.empty(0, kind)
+    return np.fromiter(map(function, *map(_column, arguments, are_pointers)), kind, rows)
 
 
 def filled(name: str, kind: type, width: int, *arguments: Argument) -> Floats:
@@ -36,10 +37,12 @@ def filled(name: str, kind: type, width: int, *arguments: Argument) -> Floats:
 
     Its remaining parameters point at them: one at each, or one at a structure of them all.
     """
+    out = np.empty((_rows(arguments), width))
+    if not len(out):
+        return out
     function, _, are_pointers = _function(name)
     columns = [iter(column) for column in map(_column, arguments, are_pointers)]
     block, pointers = _block(kind, width, len(are_pointers) - len(arguments))
-    out = np.empty((_rows(arguments), width))
     for start in range(0, len(out), _BLOCK_ROWS):
         rows = min(len(out) - start, _BLOCK_ROWS)
         block[:rows] = 0
@@ -56,7 +59,10 @@ def members(counts: Ints) -> tuple[Ints, Ints]:
 
 
 def _rows(arguments: tuple[Argument, ...]) -> int:
-    return next(len(argument) for argument in arguments if not isinstance(argument, int))
+    for argument in arguments:
+        if not isinstance(argument, int):
+            return len(argument)
+    return 1
 
 
 def _column(argument: Argument, is_pointer: bool) -> Iterable[object]:

@@ -1,7 +1,6 @@
 """Pictures of a page, or of a part of it."""
 
-from contextlib import closing
-
+import numpy as np
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
@@ -12,9 +11,11 @@ def draw_grey(page: pdfium.PdfPage, scale: float, part: tuple[int, int, int, int
     """The pixels `(left, top, right, bottom)` of the page at `scale` pixels a point."""
     left, top, right, bottom = part
     width, height = (round(side * scale) for side in page.get_size())
-    size = right - left, bottom - top
-    with closing(pdfium.PdfBitmap.new_native(*size, raw.FPDFBitmap_Gray)) as bitmap:
-        pixels: Grey = bitmap.to_numpy().reshape(size[::-1])
-        pixels.fill(255)
-        raw.FPDF_RenderPageBitmap(bitmap, page, -left, -top, width, height, 0, raw.FPDF_ANNOT)
-        return pixels.copy()
+    pixels = np.full((bottom - top, right - left), 255, np.uint8)
+    rows, columns = pixels.shape
+    bitmap = raw.FPDFBitmap_CreateEx(
+        columns, rows, raw.FPDFBitmap_Gray, pixels.ctypes.data, columns
+    )
+    raw.FPDF_RenderPageBitmap(bitmap, page, -left, -top, width, height, 0, raw.FPDF_ANNOT)
+    raw.FPDFBitmap_Destroy(bitmap)
+    return pixels

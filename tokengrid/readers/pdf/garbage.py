@@ -10,7 +10,6 @@ _UNREADABLE = re.compile(UNREADABLE)
 _SYMBOL = re.compile(r"[!-/:-@\[-`{-~¡-¿]")
 _LATIN_WORD = re.compile(r"\b[a-z]{4,}\b")
 _JUMBLED = re.compile(r"[a-z][A-Z]{2}|[A-Z]{2}[a-z]+[A-Z\d]|[a-z]\d+[A-Z]|\d[a-z]+[A-Z\d]")
-_VOWEL = re.compile("[aeiouy]")
 
 _MIN_CHARACTERS = 40
 _MIN_LATIN_WORDS = 15
@@ -26,7 +25,8 @@ def is_garbage(texts: list[str], unmapped_share: float) -> bool:
     # Languages in the Latin alphabet have a third or more of vowels, and shuffled letters a
     # quarter or less. Codes passed through unmapped are right only if they read as a language.
     words = set(_LATIN_WORD.findall(" ".join(texts).lower()))
-    vowels = _share(_VOWEL, "".join(words))
+    letters = "".join(words)
+    vowels = sum(map(letters.count, "aeiouy")) / max(len(letters), 1)
     if unmapped_share > MOSTLY_UNMAPPED:
         return vowels < 0.3
     return len(words) >= _MIN_LATIN_WORDS and vowels < 0.22

@@ -21,6 +21,8 @@ from tokengrid.readers.upright import QUARTER_TURN, dominant_angle
 _IS_SPACE = np.array([chr(code).isspace() and not 27 < code < 32 for code in range(0x3002)])
 _UNKNOWN = 0xFFFD
 _LINE_END_HYPHEN = 2
+# From here on, a page's text as a whole has stand-ins: for those hyphens, and for long codes.
+_FIRST_SURROGATE = 0xD800
 # Type below this share of the page's shorter side, 1.2 points on A4, is read by nobody.
 _MIN_EM = 0.002
 # The fonts of LaTeX's eurosym package print the euro sign for the letter "e".
@@ -98,7 +100,7 @@ def _read(page: pdfium.PdfPage, view: Floats, sorting_rotation: int) -> Glyphs |
     with closing(_load_text(page, sorting_rotation)) as text_page:
         count, layer = text_page.count_chars(), address(text_page.raw)
         require_at_most(MAX_PAGE_CHARACTERS, count, "characters on one page")
-        codes = each("FPDFText_GetUnicode", layer, np.arange(count)).astype(np.uint32)
+        codes = _codes(text_page, count)
         space = _IS_SPACE.take(codes, mode="clip")
         typed = space.copy()
         typed[space] = each("FPDFText_IsGenerated", layer, np.flatnonzero(space)) == 0
@@ -138,6 +140,16 @@ def _read(page: pdfium.PdfPage, view: Floats, sorting_rotation: int) -> Glyphs |
     on_page = (x > -1) & (x < width + 1) & (y > -1) & (y < height + 1)
     legible = on_page & (glyphs.ems > _MIN_EM * min(width, height))
     return glyphs.select(legible) if legible.any() else None
+
+
+def _codes(text_page: pdfium.PdfTextPage, count: int) -> NDArray[np.uint32]:
+    """Each character's code. One call gives them all, unless it leaves odd ones out."""
+    units = (ctypes.c_ushort * (count + 1))()
+    is_whole = raw.FPDFText_GetText(text_page, 0, count, units) == count + 1
+    codes = np.array(memoryview(units), np.uint32)[:count]
+    unsure = np.flatnonzero(codes >= _FIRST_SURROGATE) if is_whole else np.arange(count)
+    codes[unsure] = each("FPDFText_GetUnicode", address(text_page.raw), unsure)
+    return codes
 
 
 def _characters(

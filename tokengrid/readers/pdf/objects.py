@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pypdfium2 as pdfium
+from numpy.typing import NDArray
 from pypdfium2 import raw
 
 from tokengrid.arrays import Floats, Ints
@@ -13,79 +15,62 @@ from tokengrid.readers.pdf.geometry import shared, thickness, transformed
 
 _EVERYWHERE = (-1e9, -1e9, 1e9, 1e9)
 _ASIDE = 4096
-_TOP_LEVEL = np.empty(0, int)
+# A thinner path, in points, is a rule: it hides nothing and is no ground.
+THICK = 3.0
 
 
 @dataclass(frozen=True)
 class Objects:
-    """A page's objects. Each form, PDF's group of objects, is replaced by what it holds."""
+    """A page's objects but its rules. Each form, PDF's group, is replaced by what it holds."""
 
     handles: Ints
     kinds: Ints  # FPDF_PAGEOBJ_*
     boxes: Floats  # [objects, 4], in the viewer's frame
-    groups: Ints  # index into `forms` and `matrices`
-    forms: list[Ints]  # for each group, the forms around it, outermost first
-    matrices: list[Floats]  # for each group, from its coordinates to the viewer's
-    windows: Floats  # [groups, 4]: what the page's edge and the forms' clipping leave open
+    windows: Floats  # [objects, 4]: what the page's edge and clipping leave open
+    groups: Ints  # index into `forms`
+    forms: list[Ints]  # for each group, the handles of the forms around it
 
     def of_kind(self, kind: int) -> Ints:
         """The indices of the texts, paths or pictures."""
-        return np.flatnonzero(self.kinds == kind)
+        return (self.kinds == kind).nonzero()[0]
 
-    def open_areas(self, chosen: Ints) -> Floats:
-        """The box outside which nothing of each chosen object shows."""
-        groups = self.groups[chosen]
-        areas = self.windows.take(groups, axis=0)
-        clipped, clips = _clips(self.handles[chosen])
-        for group in set(groups[clipped].tolist()):
-            own = groups[clipped] == group
-            rows = clipped[own]
-            areas[rows] = shared(areas[rows], transformed(clips[own], self.matrices[group]))
-        return areas
+    def showing(self, chosen: Ints) -> Floats:
+        """The boxes of the chosen objects, as far as their windows show them."""
+        return shared(self.boxes[chosen], self.windows[chosen])
 
     def pictures(self) -> Floats:
         """The boxes of the pictures, as far as they show."""
-        images = self.of_kind(raw.FPDF_PAGEOBJ_IMAGE)
-        boxes = self.boxes[images]
-        if len(images):
-            boxes = shared(boxes, self.open_areas(images))
-        showing: Floats = boxes[thickness(boxes) > 0]
-        return showing
+        boxes = self.showing(self.of_kind(raw.FPDF_PAGEOBJ_IMAGE))
+        shown: Floats = boxes[thickness(boxes) > 0]
+        return shown
 
 
 def read_objects(page: pdfium.PdfPage, view: Floats) -> Objects:
-    """All that the page's content draws. `view` is its `view_matrix`."""
+    """What the page's content draws. `view` is its `view_matrix`."""
     forms: list[Ints] = []
-    matrices: list[Floats] = []
-    windows: list[Floats] = []
 
     def walk(
         handles: Ints, around: Ints, matrix: Floats, window: Floats
-    ) -> Iterator[tuple[Ints, Ints, Floats, Ints]]:
-        groups = np.full(len(handles), len(forms))
+    ) -> Iterator[list[NDArray[Any]]]:
+        """Yield the columns of `Objects` for each run of objects between two forms."""
+        handles, kinds, boxes, windows = _placed(handles, matrix, window)
+        columns = handles, kinds, boxes, windows, np.full(len(handles), len(forms))
         forms.append(around)
-        matrices.append(matrix)
-        windows.append(window)
-        kinds = each("FPDFPageObj_GetType", handles)
-        boxes = transformed(filled("FPDFPageObj_GetBounds", np.float32, 4, handles), matrix)
         start = 0
         for at in np.flatnonzero(kinds == raw.FPDF_PAGEOBJ_FORM).tolist():
-            yield handles[start:at], kinds[start:at], boxes[start:at], groups[start:at]
-            start, form = at + 1, handles[at : at + 1]
+            yield [column[start:at] for column in columns]
+            start, form = at + 1, int(handles[at])
             own = filled("FPDFPageObj_GetMatrix", np.float32, 6, form).reshape(3, 2) @ matrix[:2]
             own[2] += matrix[2]
-            clip = transformed(_clips(form)[1], matrix)
             places = np.arange(each("FPDFFormObj_CountObjects", form)[0])
-            held = each("FPDFFormObj_GetObject", int(form[0]), places)
-            inner_window = shared(window, clip[0]) if len(clip) else window
-            yield from walk(held, np.append(around, form), own, inner_window)
-        yield handles[start:], kinds[start:], boxes[start:], groups[start:]
+            held = each("FPDFFormObj_GetObject", form, places)
+            yield from walk(held, np.append(around, form), own, windows[at])
+        yield [column[start:] for column in columns]
 
-    places = np.arange(raw.FPDFPage_CountObjects(page))
-    top = each("FPDFPage_GetObject", address(page.raw), places)
-    runs = walk(top, _TOP_LEVEL, view, np.array([0, 0, *page.get_size()]))
-    handles, kinds, boxes, groups = map(np.concatenate, zip(*runs, strict=True))
-    return Objects(handles, kinds, boxes, groups, forms, matrices, np.array(windows))
+    top = each("FPDFPage_GetObject", address(page.raw), np.arange(raw.FPDFPage_CountObjects(page)))
+    runs = walk(top, np.empty(0, int), view, np.array([0.0, 0.0, *page.get_size()]))
+    handles, kinds, boxes, windows, groups = map(np.concatenate, zip(*runs, strict=True))
+    return Objects(handles, kinds, boxes, windows, groups, forms)
 
 
 def set_drawn(handles: Ints, drawn: bool) -> None:
@@ -99,6 +84,18 @@ def set_present(handles: Ints, present: bool) -> None:
     # PDFium skips a text that repeats an earlier one in the same place, even an undrawn one.
     shift = np.array([1, 0, 0, 1, 0, -_ASIDE if present else _ASIDE], np.float32)
     each("FPDFPageObj_TransformF", handles, shift.ctypes.data)
+
+
+def _placed(handles: Ints, matrix: Floats, window: Floats) -> tuple[Ints, Ints, Floats, Floats]:
+    """The objects that are no rules, with their kinds, boxes and windows."""
+    kinds = each("FPDFPageObj_GetType", handles)
+    boxes = transformed(filled("FPDFPageObj_GetBounds", np.float32, 4, handles), matrix)
+    kept = np.flatnonzero((kinds != raw.FPDF_PAGEOBJ_PATH) | (thickness(boxes) > THICK))
+    windows = window[None].repeat(len(kept), axis=0)
+    clipped, clips = _clips(handles[kept])
+    if len(clipped):
+        windows[clipped] = shared(transformed(clips, matrix), window)
+    return handles[kept], kinds[kept], boxes.take(kept, axis=0), windows
 
 
 def _clips(handles: Ints) -> tuple[Ints, Floats]:

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 import pypdfium2 as pdfium
 from msgspec.structs import replace
+from pypdfium2 import raw
 
 from tokengrid.boxes import Box
 from tokengrid.document import Page
@@ -76,7 +77,7 @@ def _words(
         words = layer.words
         if has_lost_words(words) and ocr.available:
             ocr.require(f"page {number} has a font with no Unicode map")
-            words = recover(words, ocr.read(grey_picture(page), *page.get_size()))
+            words = recover(words, grey_picture(page), page.get_size(), ocr)
         return words, _UNREADABLE_TEXT if has_lost_words(words) else None
     if is_blank(picture := grey_picture(page)):
         return NO_WORDS, None
@@ -90,10 +91,10 @@ def _words(
 def _text_layer(page: pdfium.PdfPage, ocr: Ocr, layered_forms: Callable[[], bool]) -> _Layer:
     if ocr.mode == "always":
         return _Layer(NO_WORDS, "is to be read by OCR")
+    if not raw.FPDFPage_CountObjects(page):
+        return _Layer(NO_WORDS)
     view = view_matrix(page)
     objects = read_objects(page, view)
-    if not len(objects.handles):
-        return _Layer(NO_WORDS)
     hidden, ink = hide_unseen(page, objects, covering_boxes(page, view), layered_forms)
     glyphs = read_glyphs(page, view)
     if glyphs and ink:

@@ -44,10 +44,10 @@ def is_scan(
     share = sides(pictures).prod(axis=1).sum() / math.prod(size)
     if share > _MOSTLY and looks_misread(words.texts):
         return True
+    if share < _MIN_PICTURE_SHARE and not _has_outlined_print(objects):
+        return False
     texts = objects.handles[objects.of_kind(raw.FPDF_PAGEOBJ_TEXT)]
     if 2 * hidden <= len(texts) and _filled_bands(words, max(size)) >= _CONTENT_BANDS:
-        return False
-    if share < _MIN_PICTURE_SHARE and not _has_outlined_print(objects):
         return False
     scale = _SIDE / max(size)
     width, height = (math.ceil(side * scale) for side in size)

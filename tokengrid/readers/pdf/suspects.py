@@ -12,15 +12,13 @@ from pypdfium2 import raw
 
 from tokengrid.arrays import Flags, Floats, Ints
 from tokengrid.readers.pdf.calls import each, filled, members
-from tokengrid.readers.pdf.geometry import meeting, shared, thickness, within
-from tokengrid.readers.pdf.objects import Objects
+from tokengrid.readers.pdf.geometry import meeting, thickness, within
+from tokengrid.readers.pdf.objects import THICK, Objects
 
 _WHITE = 255
 _LUMINANCE = np.array([0.3, 0.59, 0.11])
 # Text that differs from its ground by this many grey levels shows beyond doubt.
-_CLEAR_CONTRAST = 40
-# A thinner shape, in points, is a rule: it hides nothing and is no ground.
-_THICK = 3.0
+_CLEAR_CONTRAST = 20
 # A shape may touch this share of a text's height, all round, without lying on or under it.
 _RIM = 0.3
 _RECTANGLE_SEGMENTS = 5
@@ -44,7 +42,7 @@ def find_suspects(
     rim = _RIM * thickness(boxes)[:, None]
     cores = boxes + rim * (1, 1, -1, -1)
     greys, opacities = _colours(handles, modes == raw.FPDF_TEXTRENDERMODE_STROKE)
-    suspect = ~within(cores, objects.open_areas(texts)) | _is_in_layer(handles)
+    suspect = ~within(cores, objects.windows[texts]) | _is_in_layer(handles)
     # Opaque colour with transparency means a blend mode or a soft mask.
     suspect |= (each("FPDFPageObj_HasTransparency", handles) == 1) & (opacities == 1)
     if len(objects.forms) > 1:
@@ -92,21 +90,17 @@ def _surroundings(objects: Objects, texts: Ints, cores: Floats) -> tuple[Floats,
 
 def _shapes(objects: Objects) -> tuple[Ints, Floats]:
     """The objects that can hide a text or be its ground, and the boxes in which they show."""
-    is_broad = thickness(objects.boxes) > _THICK
-    shapes = np.flatnonzero(is_broad & (objects.kinds != raw.FPDF_PAGEOBJ_TEXT))
-    if not len(shapes):
-        return shapes, objects.boxes[shapes]
-    handles = objects.handles[shapes]
+    shapes = np.flatnonzero(objects.kinds != raw.FPDF_PAGEOBJ_TEXT)
+    handles, boxes = objects.handles[shapes], objects.showing(shapes)
     solid = (objects.kinds[shapes] != raw.FPDF_PAGEOBJ_PATH) | _is_filled(handles)
     pens = filled("FPDFPageObj_GetStrokeWidth", np.float32, 1, handles[~solid])[:, 0]
-    solid[~solid] = pens > _THICK
-    shapes = shapes[solid]
-    boxes = shared(objects.boxes[shapes], objects.open_areas(shapes))
-    showing = thickness(boxes) > _THICK
-    return shapes[showing], boxes[showing]
+    solid[~solid] = pens > THICK
+    solid &= thickness(boxes) > 0
+    return shapes[solid], boxes[solid]
 
 
 def _is_filled(handles: Ints) -> Flags:
+    """Whether each object is a path that is filled, and not only outlined."""
     fills: Flags = filled("FPDFPath_GetDrawMode", np.int32, 2, handles)[:, 0] != 0
     return fills
 

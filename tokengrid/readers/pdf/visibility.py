@@ -17,8 +17,8 @@ from tokengrid.readers.pdf.objects import Objects, set_drawn, set_present
 from tokengrid.readers.pdf.suspects import find_suspects
 from tokengrid.readers.upright import DESCENT
 
-# Pixels along the page's longer side: a full stop in 6-point type still marks one.
-_SIDE = 1400
+# Pixels along the page's longer side.
+_SIDE = 1000
 # A change of fewer grey levels is not seen.
 _MIN_CHANGE = 12
 # Texts that overlap are drawn in different rounds, each with one bit of a pixel.
@@ -53,6 +53,8 @@ class Ink:
         order = np.argsort(self.handles)
         texts = order[np.searchsorted(self.handles, glyphs.objects[chosen], sorter=order)]
         shown[chosen] = self.marks(boxes, self.bits[texts])
+        # A pale decimal point can leave too little ink to be found.
+        shown[1:-1] |= shown[:-2] & shown[2:] & (glyphs.advances < 0.4 * glyphs.ems)[1:-1]
         return shown
 
 

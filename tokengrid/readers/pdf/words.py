@@ -53,7 +53,9 @@ def group_words(glyphs: Glyphs | None) -> PlacedWords:
 
     letters = _letters(glyphs)
     texts = [letters[start:end] for start, end in pairwise([*starts.tolist(), None])]
-    texts = [text if text.isascii() and text.isprintable() else _clean(text) for text in texts]
+    is_odd = (glyphs.codes < ord(" ")) | (glyphs.codes > ord("~"))
+    for word in np.flatnonzero(np.logical_or.reduceat(is_odd, starts)).tolist():
+        texts[word] = _clean(texts[word])
     return PlacedWords(texts, centres, sizes, angles).take(_single_printings(texts, centres, ems))
 
 
