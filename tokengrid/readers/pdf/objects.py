@@ -32,7 +32,7 @@ class Objects:
 
     def of_kind(self, kind: int) -> Ints:
         """The indices of the texts, paths or pictures."""
-        return (self.kinds == kind).nonzero()[0]
+        return np.flatnonzero(self.kinds == kind)
 
     def showing(self, chosen: Ints) -> Floats:
         """The boxes of the chosen objects, as far as their windows show them."""

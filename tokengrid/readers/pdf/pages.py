@@ -88,6 +88,8 @@ def _words(
     return ocr.read(picture, *page.get_size()), None
 
 
+# A damaged page can have infinite coordinates, which fail every test of showing on the page.
+@np.errstate(invalid="ignore")
 def _text_layer(page: pdfium.PdfPage, ocr: Ocr, layered_forms: Callable[[], bool]) -> _Layer:
     if ocr.mode == "always":
         return _Layer(NO_WORDS, "is to be read by OCR")
