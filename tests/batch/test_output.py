@@ -40,19 +40,34 @@ def result(path):
     )
 
 
-def run(out=OUT, names=NAMES, lost="", stop_at=None, resume=False, overwrite=False):
-    """Return the names that were read."""
-    output = Output(None, out, resume=resume, overwrite=overwrite)
-    output.plan(map(Path, names))
+def run(out=OUT, names=NAMES, lost="", stop_at=None, model="model", **call):
+    """Return the names that were read. Those that end in .zip have three members, one empty."""
     read = []
-    with suppress(KeyboardInterrupt), output.open(None) as write:
-        for path in output.remaining(map(Path, names)):
-            if path.name == stop_at:
-                raise KeyboardInterrupt
-            unsent = replace(failure(ErrorCode.UNAVAILABLE, "down"), source=str(path))
-            write(unsent if path.name in lost else result(path))
-            read.append(path.name)
+    with Output(None, out, **{"resume": False, "overwrite": False, **call}) as output:
+        output.protect(map(Path, names))
+        output.plan(map(Path, names), lambda: model)
+        with suppress(KeyboardInterrupt), output.open(None) as write:
+            for path in output.remaining(map(Path, names)):
+                for outcome in outcomes(path, path.name in lost):
+                    if (outcome.part or path.name) == stop_at:
+                        raise KeyboardInterrupt
+                    write(outcome)
+                read.append(path.name)
     return read
+
+
+def outcomes(path, lost):
+    whole = result(path)
+    if lost:
+        return [replace(failure(ErrorCode.UNAVAILABLE, "down"), source=str(path))]
+    if path.suffix != ".zip":
+        return [whole]
+    empty = replace(failure(ErrorCode.EMPTY_FILE, "empty"), source=str(path), sha256=whole.sha256)
+    return [replace(whole, part="1"), replace(empty, part="2"), replace(whole, part="3")]
+
+
+def rows(out):
+    return [row["source"] for row in csv.DictReader(out.read_text("utf-8-sig").splitlines())]
 
 
 def sources():
@@ -129,12 +144,94 @@ def test_a_file_that_is_not_ours_is_left_alone(content):
     assert OUT.read_bytes() == content
 
 
-def test_a_spreadsheet_resumes_from_a_journal_that_goes_when_nothing_is_left():
-    out, journal = Path("o.csv"), Path("o.csv.partial.jsonl")
-    run(out, stop_at="c")
-    assert run(out, resume=True, lost="c") == ["c", "d"]
-    assert journal.exists()
-    assert run(out, resume=True) == ["c"]
-    rows = csv.DictReader(out.read_text("utf-8-sig").splitlines())
-    assert [(row["source"], row["status"]) for row in rows] == [(name, "ok") for name in NAMES]
-    assert not journal.exists()
+def test_a_spreadsheet_resumes_and_then_takes_up_files_added_since():
+    out, partial = Path("o.csv"), Path("o.csv.partial.jsonl")
+    run(out, names="abc", stop_at="b")
+    assert rows(out) == ["a"]
+    assert run(out, names="abc", resume=True, lost="b") == ["b", "c"]
+    assert partial.exists()
+    assert run(out, names="abc", resume=True) == ["b"]
+    assert not partial.exists()
+    assert run(out, resume=True) == ["d"]
+    assert rows(out) == NAMES
+
+
+def test_a_folder_that_was_cleared_and_filled_again_is_resumed():
+    run(names="ab")
+    Path("a").unlink(), Path("b").unlink()
+    assert run(names="cd", resume=True) == ["c", "d"]
+    assert sources() == NAMES
+
+
+def test_an_interrupted_run_loses_no_row_of_the_earlier_output():
+    out = Path("o.csv")
+    run(out, names="bcd")
+    run(out, stop_at="a", resume=True)
+    assert rows(out) == ["b", "c", "d"]
+    run(out, stop_at="b", overwrite=True)
+    assert rows(out) == ["b", "c", "d"]
+
+
+def test_a_spreadsheet_that_a_person_has_edited_is_not_made_again():
+    run(out := Path("o.csv"))
+    out.write_text("corrected")
+    with pytest.raises(OutputError, match="was changed since"):
+        run(out, resume=True)
+    out.rename("kept.csv")
+    assert (run(out, resume=True), rows(out)) == ([], NAMES)
+
+
+def test_an_archive_is_read_again_only_if_it_was_cut_short():
+    Path("z.zip").write_text("members")
+    run(names=["z.zip", "a"], stop_at="3")
+    assert run(names=["z.zip"], resume=True) == ["z.zip"]
+    assert run(names=["z.zip", "a"], resume=True) == ["a"]
+    assert sources() == ["z.zip"] * 3 + ["a"]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"options": {"--ocr": "always", "--currency": None}}, "made with --ocr auto"),
+        ({"options": {"--ocr": "auto", "--currency": "CAD"}}, "made with no --currency"),
+        ({"model": "other"}, "made with another model"),
+    ],
+)
+def test_two_readings_are_not_mixed(change, words):
+    same = {"options": {"--ocr": "auto", "--currency": None}}
+    run(stop_at="c", **same)
+    with pytest.raises(OutputError, match=words):
+        run(resume=True, **same | change)
+    assert run(resume=True, **same) == ["c", "d"]
+
+
+@pytest.mark.parametrize(("model", "read"), [("model", ["c", "d"]), ("newer", NAMES)])
+def test_output_with_no_record_resumes_with_one_model(model, read):
+    run(stop_at="c")
+    Path(".out.jsonl.run").unlink()
+    assert (run(resume=True, model=model), sources()) == (read, NAMES)
+
+
+def test_a_second_run_on_one_output_is_refused_by_any_name():
+    Path("link.jsonl").symlink_to(OUT)
+    with Output(None, OUT, resume=False, overwrite=False):
+        for out in (OUT, Path("link.jsonl")):
+            with pytest.raises(OutputError, match="another run is writing"):
+                run(out, overwrite=True)
+    assert run() == NAMES
+
+
+def test_an_input_is_not_overwritten_but_an_earlier_output_among_them_is():
+    with pytest.raises(OutputError, match="b is an input"):
+        run(Path("b"), overwrite=True)
+    assert sorted(path.name for path in Path().iterdir()) == NAMES
+    run()
+    with Output(None, OUT, resume=False, overwrite=True) as output:
+        output.protect([OUT])
+
+
+def test_no_side_file_is_more_readable_than_its_output():
+    Path("out").mkdir()
+    (out := Path("out/o.csv")).touch(0o600)
+    run(out)
+    assert {path.stat().st_mode & 0o777 for path in Path("out").iterdir()} == {0o600}

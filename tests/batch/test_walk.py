@@ -36,3 +36,14 @@ def test_links_are_followed_but_not_in_circles_and_a_broken_one_is_reported(tree
     Path("links/circle").symlink_to(".")
     Path("links/folder").symlink_to("../in/b")
     assert walked("links") == ["links/broken", "links/folder/y", "links/folder/z"]
+
+
+def test_what_a_link_leads_to_is_given_once_and_by_its_real_name(tree):
+    Path("in/0-folder").symlink_to("b")
+    Path("in/0-file").symlink_to("c")
+    assert walked("in") == ["in/a", "in/b/y", "in/b/z", "in/c"]
+    Path("links").mkdir()
+    for name in ("one", "two"):
+        Path("links", name).symlink_to("../in/b")
+    assert walked("links") == ["links/one/y", "links/one/z"]
+    assert walked("in/b", "links") == ["in/b/y", "in/b/z"]

@@ -1,8 +1,9 @@
 import csv
 
 import pytest
+from msgspec.structs import replace
 
-from tests.writers.outcomes import DOUBTFUL, FAILED, INVOICE, with_fields, write
+from tests.writers.outcomes import DOUBTFUL, FAILED, INVOICE, field, with_fields, write
 from tokengrid.schema import Schema
 from tokengrid.writers import Format
 
@@ -24,7 +25,7 @@ def test_each_document_and_each_line_item_has_a_row(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\t=1", " =1"])
+@pytest.mark.parametrize("text", ["=1+1", "+1+1", "-1+1", "@SUM(A1)", " =1"])
 def test_text_cannot_start_a_formula(text, tmp_path):
     [row] = rows(write(Format.CSV, tmp_path / "out.csv", [with_fields(vendor_name=text)]))
     assert row["vendor_name"] == f"'{text}"
@@ -42,3 +43,44 @@ def test_results_of_the_default_model_give_the_same_file_without_its_schema(tmp_
     known = write(Format.CSV, tmp_path / "known.csv", [INVOICE, FAILED])
     unknown = write(Format.CSV, tmp_path / "unknown.csv", [INVOICE, FAILED], schema=None)
     assert known.read_bytes() == unknown.read_bytes()
+
+
+def test_control_characters_do_not_reach_a_cell(tmp_path):
+    outcome = replace(with_fields(vendor_name="\t=1\0\x1b[2J\u202e"), source="a\nb\x07.pdf")
+    [row] = rows(write(Format.CSV, tmp_path / "out.csv", [outcome]))
+    assert (row["source"], row["vendor_name"]) == ("a b\ufffd.pdf", "' =1\ufffd\ufffd[2J\ufffd")
+
+
+@pytest.mark.parametrize(
+    ("kind", "sign", "signed"),
+    [
+        ("credit_note", "", "-"),
+        ("credit_note", "-", "-"),
+        ("invoice", "", ""),
+        ("invoice", "-", "-"),
+    ],
+)
+def test_a_credit_note_counts_as_negative_however_it_was_printed(kind, sign, signed, tmp_path):
+    tax = {"rate": field("19"), "base": field(f"{sign}100.00"), "amount": field(f"{sign}19.00")}
+    outcome = replace(with_fields(total=f"{sign}119.00"), document_type=kind, taxes=[tax])
+    [row] = rows(write(Format.CSV, tmp_path / "out.csv", [outcome]))
+    assert (row["total"], row["signed_total"]) == (f"{sign}119.00", f"{signed}119.00")
+    [row] = rows(tmp_path / "out.taxes.csv")
+    assert (row["rate"], row["amount"]) == ("19", f"{sign}19.00")
+    assert (row["signed_base"], row["signed_amount"]) == (f"{signed}100.00", f"{signed}19.00")
+
+
+def test_part_and_pages_join_the_sheets(tmp_path):
+    outcome = replace(INVOICE, part="a.pdf", page_range=(3, 4), taxes=[{"rate": field("7")}])
+    write(Format.CSV, tmp_path / "out.csv", [outcome])
+    for path in tmp_path.iterdir():
+        assert {(r["part"], r["first_page"], r["last_page"]) for r in rows(path)} == {
+            ("a.pdf", "3", "4")
+        }
+
+
+def test_a_renamed_total_is_signed_by_the_schema_in_the_result(tmp_path):
+    schema = Schema({"gross": "amount"}, likes={"gross": "total"})
+    outcome = replace(with_fields(gross="5.00"), document_type="credit_note", schema=schema)
+    [row] = rows(write(Format.CSV, tmp_path / "out.csv", [outcome], schema=None))
+    assert row["signed_total"] == "-5.00"

@@ -11,11 +11,11 @@ import pytest
 from msgspec.structs import replace
 from PIL import Image
 
+from benchmarks.containers import zipped
+from tests.readers.faults import faulty_files
 from tests.writers.chromium import CHROMIUM, run_chromium
 from tests.writers.outcomes import DOUBTFUL, FAILED, INVOICE, with_fields, write
-from tokengrid.document import Hints
-from tokengrid.schema import DEFAULT_SCHEMA
-from tokengrid.training.labels.files import LabelFiles
+from tokengrid.readers import limits
 from tokengrid.writers import Format
 
 MARKUP = "\"'></td></svg><img src=x onerror=alert(1)>{{ 1 + 1 }}"
@@ -34,11 +34,6 @@ def probed(name, folder, outcomes):
     probe = Path(shutil.copy(Path(__file__).with_name(name), folder))
     dom = run_chromium(probe, "--allow-file-access-from-files", "--dump-dom")
     return json.loads(html.unescape(re.search("<pre>(.*?)</pre>", dom)[1]))
-
-
-@pytest.fixture(scope="module")
-def corrected(tmp_path_factory):
-    return probed("correct.html", tmp_path_factory.mktemp("correct"), [INVOICE])
 
 
 @pytest.fixture(scope="module")
@@ -73,30 +68,6 @@ def test_each_line_item_has_a_band(seen):
     assert seen["bands"] == 2
 
 
-def test_a_saved_label_holds_only_what_a_person_corrected_or_ticked(corrected, tmp_path):
-    labels = []
-    for name, content in corrected["saves"]:
-        assert name == "invoice.json"
-        (tmp_path / name).write_text(content, "utf-8")
-        labels.append(LabelFiles(DEFAULT_SCHEMA, Hints(), []).read(tmp_path / name))
-    without_rows, with_rows = labels
-    assert without_rows.fields == {
-        "invoice_number": [],
-        "vendor_name": ["Müller & Söhne"],
-        "total": ["1234.50"],
-        "due_date": ["2024-04-01"],
-    }
-    assert without_rows.line_items is None
-    assert [row["amount"] for row in with_rows.line_items] == [["-5.00"], [], ["7"]]
-
-
-def test_the_page_says_why_it_saves_no_label(corrected):
-    untouched, misspelt, _, rows_not_ticked, _ = corrected["messages"]
-    assert untouched.startswith("Nothing to save")
-    assert misspelt == "Write total like 1234.50."
-    assert "all rows are right" in rows_not_ticked
-
-
 def test_the_picture_is_the_source_file(tmp_path):
     page = write(Format.HTML, tmp_path / "out.html", [scanned(tmp_path)]).read_text("utf-8")
     picture = Image.open(io.BytesIO(base64.b64decode(re.search('base64,([^"]+)', page)[1])))
@@ -109,3 +80,27 @@ def test_a_file_damaged_since_it_was_read_costs_only_its_picture(tmp_path):
     page = write(Format.HTML, tmp_path / "out.html", [result]).read_text("utf-8")
     assert "no picture" in page
     assert "-1.234,50</text>" in page
+
+
+def test_an_invoice_inside_an_archive_shows_its_own_pages(tmp_path):
+    pages, scans = (
+        [Image.new("RGB", (200, 100), colour) for colour in ("red", "blue")],
+        io.BytesIO(),
+    )
+    pages[0].save(scans, "TIFF", save_all=True, append_images=pages[1:])
+    (tmp_path / "a.zip").write_bytes(zipped([("scans.tif", scans.getvalue())]))
+    place = {"part": "scans.tif", "pages": INVOICE.pages * 2, "page_range": (2, 2)}
+    result = replace(INVOICE, source=str(tmp_path / "a.zip"), **place)
+    page = write(Format.HTML, tmp_path / "out.html", [result]).read_text("utf-8")
+    [picture] = re.findall('base64,([^"]+)', page)
+    colour = Image.open(io.BytesIO(base64.b64decode(picture))).getpixel((100, 50))
+    assert colour == pytest.approx((0, 0, 255), abs=8)
+    assert "a.zip: scans.tif" in page
+    assert "page 2 of 2" in page
+
+
+def test_a_page_that_takes_too_long_to_draw_costs_only_its_picture(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_DRAWING_SECONDS", 1)
+    [hang] = faulty_files(tmp_path, monkeypatch)("hang")
+    path = write(Format.HTML, tmp_path / "out.html", [replace(INVOICE, source=str(hang))])
+    assert "spent over 1 s on one page" in path.read_text("utf-8")

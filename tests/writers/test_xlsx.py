@@ -49,5 +49,6 @@ def test_rows_past_the_end_of_a_sheet_go_on_in_another(tmp_path, monkeypatch):
         "Invoices": 2,
         "Line items": 3,
         "Line items 2": 1,
+        "Taxes": 0,
     }
     assert book["Line items 2"][0]["description"].value == "Bolt"

@@ -1,20 +1,43 @@
 """A JSON Lines file as the record of a run, from which the run can go on."""
 
-import hashlib
+import codecs
 import os
-import shutil
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 import msgspec
 
-from tokengrid.errors import DocumentError
-from tokengrid.readers.content import read_bytes, source_name
-from tokengrid.result import Outcome, Result, parse_outcome
+from tokengrid.errors import DocumentError, ErrorCode
+from tokengrid.readers import File
+from tokengrid.readers.content import source_name
+from tokengrid.result import FORMAT_VERSION, Failure, Outcome, Result, parse_outcome
 from tokengrid.writers import OutputError
+from tokengrid.writers.whole import replacing
 
 _LINE_START = b'{"format_version":'
+
+# For these, a member would only fail again, and its whole archive need not be read once more.
+_LASTING = {
+    ErrorCode.EMPTY_FILE,
+    ErrorCode.UNSUPPORTED_FORMAT,
+    ErrorCode.CORRUPT_FILE,
+    ErrorCode.ENCRYPTED_PDF,
+    ErrorCode.INVALID_JSON,
+    ErrorCode.INVALID_DOCUMENT,
+    ErrorCode.LIMIT_EXCEEDED,
+}
+
+
+@dataclass(slots=True)
+class _Entry:
+    """What the lines of one file say together."""
+
+    sha256: str | None = None
+    results: int = 0
+    failures: int = 0
+    whole: bool = True
 
 
 class Journal:
@@ -22,80 +45,131 @@ class Journal:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.kept = 0
+        self.kept = self.kept_failures = 0
         self._ranks: dict[str, int] = {}
         self._done: set[str] = set()
 
-    def resume(self, inputs: Iterable[Path]) -> None:
+    def models(self) -> set[str]:
+        """The hashes of the models that made its results."""
+        return {one.producer.model for _, one in self._lines() if isinstance(one, Result)}
+
+    def resume(self, inputs: Iterable[Path], *, ended_well: bool, redo: bool = False) -> None:
         """Remove a torn last line, and the lines of the inputs that are to be read again.
 
-        An input is done if it has a result and has not changed since. Lines of other files stay.
+        An input is done if all its outcomes are there and it has not changed since, unless all
+        are to be redone. Lines of other files stay.
         """
-        paths = list(map(str, inputs))
-        self._ranks = {_key(source_name(Path(path))): rank for rank, path in enumerate(paths)}
-        offsets, matched = [], False
-        for offset, outcome in self._lines():
-            key = _key(outcome.source or "")
-            if key in self._ranks:
-                matched = True
-                if not _is_current(outcome, Path(paths[self._ranks[key]])):
-                    continue
-                self._done.add(key)
-            offsets.append(offset)
-        if offsets and paths and not matched:
+        paths = {_key(source_name(path)): str(path) for path in inputs}
+        self._ranks = {key: rank for rank, key in enumerate(paths)}
+        entries, lines = self._entries(ended_well)
+        if entries and paths and entries.keys().isdisjoint(paths) and self._seem_moved(entries):
             raise OutputError(
                 f"{self.path} holds none of these inputs: resume with the same paths, from the "
                 "same folder"
             )
+        self._done = {
+            key
+            for key, entry in entries.items()
+            if key not in paths or (not redo and _is_current(entry, Path(paths[key])))
+        }
+        offsets = [offset for key, offset in lines if key in self._done]
         self._keep(offsets)
         self.kept = len(offsets)
+        self.kept_failures = sum(entries[key].failures for key in self._done if key in paths)
 
     def is_done(self, path: Path) -> bool:
-        """Whether `resume` kept a result of this input."""
+        """Whether `resume` kept the outcomes of this input."""
         return _key(source_name(path)) in self._done
 
     def sort(self) -> None:
         """Put the lines in the order of the inputs, after those of other files."""
-        lines = [(self._ranks.get(_key(o.source or ""), -1), offset) for offset, o in self._lines()]
-        if lines != sorted(lines):
-            self._keep(offset for _, offset in sorted(lines))
+        offsets = self._sorted_offsets()
+        if offsets != sorted(offsets):
+            self._keep(offsets)
 
     def outcomes(self) -> Iterator[Outcome]:
-        """All that the journal holds."""
-        return (outcome for _, outcome in self._lines())
+        """All that the journal holds, in the order that `sort` gives."""
+        if not self._ranks:
+            return (outcome for _, outcome in self._lines())
+        return map(parse_outcome, self._read(self._sorted_offsets()))
+
+    def _entries(self, ended_well: bool) -> tuple[dict[str, _Entry], list[tuple[str, int]]]:
+        entries: defaultdict[str, _Entry] = defaultdict(_Entry)
+        lines, last = [], None
+        for offset, last in self._lines():
+            key = _key(last.source or "")
+            lines.append((key, offset))
+            entry = entries[key]
+            entry.sha256 = last.sha256
+            entry.results += isinstance(last, Result)
+            entry.failures += isinstance(last, Failure)
+            if isinstance(last, Failure) and not (last.part and last.error.code in _LASTING):
+                entry.whole = False
+        # A file's lines stand together, so only the last file can have been cut short.
+        if last and not ended_well and _may_go_on(last):
+            entries[lines[-1][0]].whole = False
+        return entries, lines
+
+    def _seem_moved(self, entries: dict[str, _Entry]) -> bool:
+        """False where the files read so far were cleared out of a folder that has new ones."""
+        folders = {os.path.dirname(key) for key in self._ranks}  # noqa: PTH120
+        return not any(
+            str(Path(key).parent) in folders and not Path(key).exists() for key in entries
+        )
+
+    def _sorted_offsets(self) -> list[int]:
+        lines = [(self._ranks.get(_key(o.source or ""), -1), offset) for offset, o in self._lines()]
+        return [offset for _, offset in sorted(lines)]
 
     def _lines(self) -> Iterator[tuple[int, Outcome]]:
-        offset = 0
+        return _parse(self.path, allow_torn=True)
+
+    def _read(self, offsets: Iterable[int]) -> Iterator[bytes]:
         with self.path.open("rb") as lines:
-            for number, line in enumerate(lines, 1):
-                try:
-                    if not line.isspace():
-                        yield offset, parse_outcome(line)
-                except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-                    if _is_torn(line):
-                        return
-                    raise OutputError(
-                        f"cannot resume {self.path}: line {number} is not a Tokengrid result"
-                    ) from None
-                offset += len(line)
+            for offset in offsets:
+                lines.seek(offset)
+                yield lines.readline().removeprefix(codecs.BOM_UTF8).rstrip() + b"\n"
 
     def _keep(self, offsets: Iterable[int]) -> None:
-        target = self.path.resolve()
-        with (
-            target.open("rb") as old,
-            NamedTemporaryFile(dir=target.parent, prefix=".", delete=False) as new,
-        ):
+        with replacing([self.path]) as [stream]:
+            stream.writelines(self._read(offsets))
+
+
+def read_outcomes(path: Path) -> Iterator[Outcome]:
+    """The outcomes in a file of JSON Lines. Raises `OutputError` at a line that is none."""
+    return (outcome for _, outcome in _parse(path, allow_torn=False))
+
+
+def _parse(path: Path, allow_torn: bool) -> Iterator[tuple[int, Outcome]]:
+    offset = 0
+    for number, line in enumerate(_raw_lines(path), 1):
+        if text := line.removeprefix(codecs.BOM_UTF8).strip():
             try:
-                for offset in offsets:
-                    old.seek(offset)
-                    new.write(old.readline().rstrip() + b"\n")
-                new.flush()
-                os.fsync(new.fileno())
-                shutil.copymode(target, new.name)
-            except BaseException:
-                Path(new.name).unlink()
-                raise
-        Path(new.name).replace(target)
+                outcome = parse_outcome(text)
+            except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+                if allow_torn and _is_torn(line):
+                    return
+                raise OutputError(f"cannot read {path}: line {number} {_fault(line)}") from None
+            if outcome.format_version > FORMAT_VERSION:
+                raise OutputError(f"cannot read {path}: line {number} is from a later release")
+            yield offset, outcome
+        offset += len(line)
+
+
+def _raw_lines(path: Path) -> Iterator[bytes]:
+    try:
+        with path.open("rb") as lines:
+            yield from lines
+    except OSError as error:
+        raise OutputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _fault(line: bytes) -> str:
+    if _is_torn(line):
+        return "is cut off; finish its run with --resume"
+    if line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "is not a Tokengrid result: the file is UTF-16; save it as UTF-8"
+    return "is not a Tokengrid result"
 
 
 def _key(source: str) -> str:
@@ -109,12 +183,16 @@ def _is_torn(line: bytes) -> bool:
     return not (b"\n" in line or b"\r" in line) and _LINE_START.startswith(start)
 
 
-def _is_current(outcome: Outcome, path: Path) -> bool:
+def _may_go_on(outcome: Outcome) -> bool:
+    """Whether its file may have further members or invoices."""
+    if isinstance(outcome, Failure) or not outcome.page_range:
+        return outcome.part is not None
+    return outcome.part is not None or outcome.page_range[1] < len(outcome.pages)
+
+
+def _is_current(entry: _Entry, path: Path) -> bool:
     try:
-        return (
-            isinstance(outcome, Result)
-            and outcome.sha256 == hashlib.sha256(read_bytes(path)).hexdigest()
-        )
+        return File(path).loaded().sha256 == entry.sha256 and entry.whole
     except DocumentError:
-        # The file cannot be read just now, which is no reason to lose its result.
-        return True
+        # The file cannot be read just now, which is no reason to lose its results.
+        return entry.results > 0

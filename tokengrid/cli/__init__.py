@@ -12,6 +12,7 @@ from tokengrid.version import VERSION
 # name: (summary, the extra that holds its dependencies)
 COMMANDS = {
     "extract": ("Read invoices from files and folders.", "client,reports"),
+    "convert": ("Write saved results in another format.", "reports"),
     "serve": ("Run the Triton server on this machine.", "serve"),
     "export": ("Write a Triton model repository.", "export"),
     "build-engine": ("Build the TensorRT plan of an exported repository.", "tensorrt"),

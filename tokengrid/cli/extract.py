@@ -1,35 +1,29 @@
 """`tokengrid extract`: files and folders to results."""
 
-import os
-import signal
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 import typer
+from msgspec.structs import asdict
 from typer import Argument, Option
 
 from tokengrid.batch.engine import Engine
 from tokengrid.batch.flow import Flow
-from tokengrid.batch.output import Output
+from tokengrid.batch.output import Output, refuse_inputs
 from tokengrid.batch.saving import save_document
-from tokengrid.batch.walk import identity, walk
+from tokengrid.batch.walk import walk
 from tokengrid.cli import server_options as shared
-from tokengrid.cli.engines import open_embedded, open_remote
+from tokengrid.cli.engines import model_hash, open_embedded, open_remote
+from tokengrid.cli.exits import STDERR, STDOUT, quiet_exits
 from tokengrid.cli.progress import Tally, progress_bar
 from tokengrid.document import DateOrder, DecimalMark, Hints
 from tokengrid.errors import TokengridError
-from tokengrid.readers import File, OcrMode
-from tokengrid.writers import Format, OutputError
-
-# As a shell reports SIGINT and SIGPIPE.
-_INTERRUPTED = 130
-_PIPE_CLOSED = 141
-_STDOUT, _STDERR = 1, 2
+from tokengrid.readers import EmbeddedMode, File, OcrMode
+from tokengrid.writers import Format, naming
 
 _OUT, _HINTS, _LOCAL, _SERVER = "Output", "Hints, where a page is ambiguous", "Model", shared.PANEL
 
@@ -46,18 +40,23 @@ def run(
     paths: Annotated[
         list[Path],
         Argument(
-            help="PDFs, images, OCR output, document JSON, or folders of them.",
+            help="PDFs, images, e-invoices, ZIPs, e-mails, OCR output, or folders of them.",
             exists=True,
             readable=False,
         ),
     ],
-    ocr: Annotated[OcrMode, Option(help="auto: only pages without a usable text layer.")] = "auto",
+    ocr: Annotated[OcrMode, Option(help="auto: scans, and pages without usable text.")] = "auto",
+    embedded: Annotated[
+        EmbeddedMode, Option(help="auto: take the values of an e-invoice inside a PDF.")
+    ] = "auto",
     out: Annotated[Path | None, _option(_OUT, "Write to this file.")] = None,
     format: Annotated[
         Format | None,
         _option(_OUT, "jsonl, csv, xlsx, html or table. Follows --out's suffix.", metavar="FORMAT"),
     ] = None,
-    resume: Annotated[bool, _option(_OUT, "Go on with an earlier run.", "--resume")] = False,
+    resume: Annotated[
+        bool, _option(_OUT, "Go on with an earlier run, or add new files.", "--resume")
+    ] = False,
     overwrite: Annotated[bool, _option(_OUT, "Replace existing output.", "--overwrite")] = False,
     save_documents: Annotated[
         Path | None, _option(_OUT, "Keep each file's words here, as JSON.", metavar="DIR")
@@ -82,7 +81,7 @@ def run(
     connect_timeout: Annotated[float, _seconds("Wait this long for a first answer.")] = 10,
     retry_for: Annotated[float, _seconds("Outlast an outage this long.")] = 120,
 ) -> None:
-    """Read invoices: one result for each file, in order.
+    """Read invoices: one result for each, in order.
 
     Exits with 0 when all were read, 1 when some failed, and 2 for a wrong call.
     """
@@ -103,47 +102,55 @@ def run(
             retry_for_s=retry_for,
         )
     tally = Tally()
-    with _quiet_exits():
-        output = Output(format, out, resume=resume, overwrite=overwrite)
+    options = {"--ocr": ocr, "--embedded": embedded} | {
+        f"--{name.replace('_', '-')}": value for name, value in asdict(hints).items()
+    }
+    output = Output(format, out, resume=resume, overwrite=overwrite, options=options)
+    with quiet_exits(out), output:
         # A shell's `*` names the output of an earlier run too, which is right when resuming.
-        _refuse_inputs([save_documents, *([] if resume else output.paths)], paths)
+        refuse_inputs([] if resume else output.paths, paths)
+        refuse_inputs([save_documents] if save_documents else [], paths)
+        output.protect(walk(paths))
         try:
-            _extract(paths, ocr, hints, engine, output, save_documents, tally)
+            # First, so that a wrong model or address leaves existing output as it is.
+            with engine as opened, _flow(opened, ocr, embedded, hints, save_documents) as flow:
+                _extract(paths, opened, flow, output, save_documents, tally)
         except KeyboardInterrupt:
             advice = " Add --resume to go on." if out else ""
             print(f"Interrupted. {tally.summary(output.kept)}{advice}", file=sys.stderr)
-            raise typer.Exit(_INTERRUPTED) from None
+            raise
         print(tally.summary(output.kept), file=sys.stderr)
-    raise typer.Exit(1 if tally.failures else 0)
+    raise typer.Exit(1 if tally.failures or output.kept_failures else 0)
+
+
+def _flow(
+    engine: Engine, ocr: OcrMode, embedded: EmbeddedMode, hints: Hints, save_to: Path | None
+) -> Flow:
+    if save_to:
+        with naming(save_to):
+            save_to.mkdir(parents=True, exist_ok=True)
+    save = partial(save_document, folder=save_to) if save_to else None
+    return Flow(engine, ocr=ocr, embedded=embedded, hints=hints, on_reading=save)
 
 
 def _extract(
     paths: list[Path],
-    ocr: OcrMode,
-    hints: Hints,
-    opening: AbstractContextManager[Engine],
+    engine: Engine,
+    flow: Flow,
     output: Output,
     save_to: Path | None,
     tally: Tally,
 ) -> None:
-    own: list[Path | int] = [*output.paths, _STDOUT, _STDERR]
-    with ExitStack() as stack:
-        # First, so that a wrong model or address leaves existing output as it is.
-        engine = stack.enter_context(opening)
-        if save_to:
-            save_to.mkdir(parents=True, exist_ok=True)
-            own.append(save_to)
-        output.plan(walk(paths, own))
-        write = stack.enter_context(output.open(engine.schema))
+    own: list[Path | int] = [*output.paths, *([save_to] if save_to else []), STDOUT, STDERR]
+    output.plan(walk(paths, own), partial(model_hash, engine))
+    with output.open(engine.schema) as write, ExitStack() as stack:
         advance = None
         # Results that scroll by on the terminal are their own sign of progress.
         if sys.stderr.isatty() and (output.paths or not sys.stdout.isatty()):
             total = sum(1 for _ in output.remaining(walk(paths, own)))
             advance = stack.enter_context(progress_bar(total))
-
-        save = partial(save_document, folder=save_to) if save_to else None
-        flow = stack.enter_context(Flow(engine, ocr=ocr, hints=hints, on_reading=save))
-        for outcomes in flow.by_file(map(File.at, output.remaining(walk(paths, own)))):
+        files = map(File.at, output.remaining(walk(paths, own)))
+        for outcomes in stack.enter_context(closing(flow.by_file(files))):
             for outcome in outcomes:
                 write(outcome)
                 tally.add(outcome)
@@ -157,27 +164,3 @@ def _hints(date_order: DateOrder | None, mark: DecimalMark | None, currency: str
         return msgspec.convert(msgspec.to_builtins(given), Hints)
     except msgspec.ValidationError:
         raise TokengridError("--currency takes a three-letter ISO code, such as CAD") from None
-
-
-def _refuse_inputs(targets: Iterable[Path | None], inputs: Iterable[Path]) -> None:
-    named = set(map(identity, inputs))
-    for target in targets:
-        if target and target.exists() and identity(target) in named:
-            raise OutputError(f"{target} is an input of this run: write somewhere else")
-
-
-@contextmanager
-def _quiet_exits() -> Iterator[None]:
-    # Like Ctrl-C, so that a workbook or a page is closed with what it has.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    except BrokenPipeError:
-        # Python flushes standard output once more as it ends.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), _STDOUT)
-        raise typer.Exit(_PIPE_CLOSED) from None
-    except OSError as error:
-        target = error.filename or "the output"
-        raise OutputError(f"cannot write {target}: {error.strerror}") from None
-    finally:
-        signal.signal(signal.SIGTERM, previous)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from tokengrid.result import Failure, Outcome
+from tokengrid.writers.display import page_numbers
 
 
 class Tally:
@@ -23,7 +24,7 @@ class Tally:
             self._retryable += outcome.error.retryable
         else:
             self._results += 1
-            self._pages += len(outcome.pages)
+            self._pages += len(page_numbers(outcome))
             self._to_review += outcome.needs_review
             self._runtimes.add(outcome.producer.runtime)
 

@@ -1,39 +1,27 @@
-"""Two CSV files: documents and line items."""
+"""A CSV file for each sheet."""
 
+import codecs
 import csv
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from decimal import Decimal
-from pathlib import Path
+from typing import IO
 
+from tokengrid.result import Outcome
 from tokengrid.schema import Schema
-from tokengrid.writers.sheets import PLAIN_DECIMAL, AddRow, Cell, open_sheets
-from tokengrid.writers.writer import Writer
+from tokengrid.writers.sheets import PLAIN_DECIMAL, AddRow, Cell, write_sheets
 
 
-@contextmanager
-def open_csv(documents: Path, items: Path, schema: Schema | None) -> Iterator[Writer]:
-    """Write a row for each document to `documents`, and one for each line item to `items`."""
-    with (
-        _open_file(documents) as add_document,
-        _open_file(items) as add_item,
-        open_sheets(add_document, add_item, schema) as writer,
-    ):
-        yield writer
+def write_csv(streams: list[IO[bytes]], outcomes: Iterable[Outcome], schema: Schema | None) -> None:
+    """Write documents, line items and taxes to the three streams."""
+    write_sheets([_sheet(stream) for stream in streams], outcomes, schema)
 
 
-@contextmanager
-def _open_file(path: Path) -> Iterator[AddRow]:
+def _sheet(stream: IO[bytes]) -> AddRow:
     # Without a byte order mark, Excel reads the file in the machine's legacy encoding.
-    with path.open("w", encoding="utf-8-sig", newline="") as stream:
-        # Quotes keep text in one cell for a spreadsheet that also splits at semicolons or tabs.
-        rows = csv.writer(stream, quoting=csv.QUOTE_ALL)
-
-        def add_row(cells: list[Cell]) -> None:
-            rows.writerow(map(_spell, cells))
-            stream.flush()
-
-        yield add_row
+    text = codecs.getwriter("utf-8-sig")(stream)
+    # Quotes keep text in one cell for a spreadsheet that also splits at semicolons or tabs.
+    rows = csv.writer(text, quoting=csv.QUOTE_ALL)
+    return lambda cells: rows.writerow(map(_spell, cells))
 
 
 def _spell(cell: Cell) -> str:

@@ -1,25 +1,17 @@
 """How outcomes are put before a person, in whichever format."""
 
+import math
+
 from tokengrid.result import Field, Outcome, Result
 
 # Control characters drive a terminal, and the bidirectional ones reorder their neighbours.
 _UNPRINTABLE = {
     **dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], "\ufffd"),
-    **dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A)], "\ufffd"),
-    **dict.fromkeys(map(ord, "\t\n\r"), " "),
+    **dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A), 0xFFFE, 0xFFFF], "\ufffd"),
+    **dict.fromkeys(map(ord, "\t\n\r\u2028\u2029"), " "),
 }
 
-# By the whole of a review reason, or by the part before its colon.
-_REASONS = {
-    "not_an_invoice": "this does not look like an invoice",
-    "check_failed:items_sum": "the line items do not add up to the subtotal or total",
-    "check_failed:totals": "subtotal, tax and charges do not add up to the total",
-    "check_failed:quantity_times_price": "quantity times price is not the amount in some row",
-    "check_failed:single_invoice": "the pages carry different invoice numbers",
-    "missing": "no {} was read",
-    "low_confidence": "the {} is uncertain",
-    "ambiguous": "the {} can be read in more than one way",
-}
+TAX_COLUMNS = ("rate", "base", "amount")
 
 
 def printable(text: str) -> str:
@@ -29,7 +21,28 @@ def printable(text: str) -> str:
 
 def title(outcome: Outcome) -> str:
     """What a person knows the document by."""
-    return outcome.source or outcome.id or "document"
+    name = outcome.source or outcome.id or "document"
+    return f"{name}: {outcome.part}" if outcome.part else name
+
+
+def page_numbers(result: Result) -> range:
+    """The pages of the file that this invoice stands on, from 1."""
+    first, last = result.page_range or (1, len(result.pages))
+    return range(first, min(last, len(result.pages)) + 1)
+
+
+def subtitle(result: Result) -> str:
+    """Such as "invoice, 2 pages", or "credit note, pages 3 to 4 of 9"."""
+    pages, total = page_numbers(result), len(result.pages)
+    if not pages:
+        extent = "no pages"
+    elif len(pages) == total:
+        extent = f"{total} page{'' if total == 1 else 's'}"
+    elif len(pages) == 1:
+        extent = f"page {pages[0]} of {total}"
+    else:
+        extent = f"pages {pages[0]} to {pages[-1]} of {total}"
+    return f"{result.document_type.replace('_', ' ')}, {extent}"
 
 
 def shown(field: Field) -> str:
@@ -37,21 +50,11 @@ def shown(field: Field) -> str:
     return field.text if field.value is None else field.value
 
 
-def explained(reason: str) -> str:
-    """A review reason in words. One that a later release has added stays as it is."""
-    kind, _, name = reason.partition(":")
-    words = _REASONS.get(reason) or _REASONS.get(kind)
-    return words.format(name.replace("_", " ")) if words else reason
-
-
 def item_columns(result: Result) -> list[str]:
     """The columns that any line item has, from left to right as they are printed."""
-    left_edges = {
-        name: cell.box[0] if cell.box else 0.0
-        for item in result.line_items
-        for name, cell in item.items()
-    }
-    return sorted(left_edges, key=left_edges.__getitem__)
+    cells = [(name, cell) for item in result.line_items for name, cell in item.items()]
+    left_edges = {name: cell.box[0] for name, cell in cells if cell.box}
+    return sorted(dict(cells), key=lambda name: left_edges.get(name, math.inf))
 
 
 def failed_checks(result: Result) -> list[str]:

@@ -1,23 +1,20 @@
-"""One self-contained review page: page pictures with boxes, and the values to correct."""
+"""One self-contained report: page pictures with boxes, and the values beside them."""
 
-import shutil
 from base64 import b64encode
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable
 from hashlib import sha256
 from importlib.resources import files
-from pathlib import Path
-from tempfile import TemporaryFile
 from typing import IO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from tokengrid.decoding.reasons import explained
+from tokengrid.futures import Steps, Task, in_order
+from tokengrid.readers import Pool
 from tokengrid.result import Failure, Outcome
-from tokengrid.schema import Schema
 from tokengrid.writers import display
 from tokengrid.writers.figures import figures
-from tokengrid.writers.sheets import infer_schema
 
 # In the order of the page.
 _GROUPS = ("review", "failed", "ok")
@@ -32,60 +29,46 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters |= {
     "printable": display.printable,
-    "explained": display.explained,
+    "explained": explained,
     "shown": display.shown,
     "document_title": display.title,
+    "subtitle": display.subtitle,
     "item_columns": display.item_columns,
 }
 
 
-class HtmlWriter:
-    """Renders each document into its group's temporary file, so that sorting needs no memory."""
-
-    def __init__(self, spools: Mapping[str, IO[bytes]], schema: Schema | None) -> None:
-        self._spools = spools
-        self._schema = schema
-        self._counts: Counter[str] = Counter()
-
-    def write(self, outcome: Outcome) -> None:
-        if isinstance(outcome, Failure):
-            group = "failed"
-            article = _render("failure.html", failure=outcome)
-        else:
-            group = "review" if outcome.needs_review else "ok"
-            article = _render(
-                "result.html",
-                result=outcome,
-                group=group,
-                figures=figures(outcome),
-                schema=self._schema or infer_schema([outcome]),
-                label_name=Path(display.title(outcome)).stem,
-            )
-        self._spools[group].write(article)
-        self._counts[group] += 1
-
-    def assemble(self, page: IO[bytes]) -> None:
-        """Write the whole page."""
-        style, script = _Inline("review.css"), _Inline("review.js")
-        page.write(_render("head.html", counts=self._counts, style=style, script=script))
-        for group, spool in self._spools.items():
+def write_html(streams: list[IO[bytes]], outcomes: Iterable[Outcome], pictures: bool) -> None:
+    """Goes through the outcomes once for each group, so that sorting needs no memory."""
+    [page] = streams
+    style, script = _Inline("review.css"), _Inline("review.js")
+    counts = Counter(map(_group, outcomes))
+    page.write(_render("head.html", counts=counts, style=style, script=script))
+    with Pool() as pool:
+        drawer = pool if pictures else None
+        for group in _GROUPS:
             page.write(f'<section id="{group}">\n'.encode())
-            spool.seek(0)
-            shutil.copyfileobj(spool, page)
+            articles = (Task(_article(one, drawer)) for one in outcomes if _group(one) == group)
+            page.writelines(in_order(articles, ahead=2 * pool.workers))
             page.write(b"</section>\n")
-        page.write(b"</main>\n</body>\n</html>\n")
+    page.write(b"</main>\n</body>\n</html>\n")
 
 
-@contextmanager
-def open_html(path: Path, schema: Schema | None) -> Iterator[HtmlWriter]:
-    """The page is put together in `path` when the block is left."""
-    with path.open("wb") as page, ExitStack() as stack:
-        spools = {group: stack.enter_context(TemporaryFile()) for group in _GROUPS}
-        writer = HtmlWriter(spools, schema)
-        try:
-            yield writer
-        finally:
-            writer.assemble(page)
+def _group(outcome: Outcome) -> str:
+    if isinstance(outcome, Failure):
+        return "failed"
+    return "review" if outcome.needs_review else "ok"
+
+
+def _article(outcome: Outcome, pool: Pool | None) -> Steps[bytes]:
+    if isinstance(outcome, Failure):
+        return _render("failure.html", failure=outcome)
+    return _render(
+        "result.html",
+        result=outcome,
+        group=_group(outcome),
+        figures=(yield from figures(outcome, pool)),
+        tax_columns=display.TAX_COLUMNS,
+    )
 
 
 class _Inline:

@@ -1,94 +1,100 @@
-"""The two sheets that CSV and XLSX share: a row for each document, a row for each line item."""
+"""The sheets that CSV and XLSX share: a row for each document, line item and tax rate."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from decimal import Decimal
-from tempfile import TemporaryFile
-from typing import IO
 
-from tokengrid.result import Failure, Field, Outcome, Result, parse_outcome
-from tokengrid.schema import DEFAULT_SCHEMA, Kind, Schema
-from tokengrid.writers.display import failed_checks, shown
-from tokengrid.writers.jsonl import JsonLinesWriter
-from tokengrid.writers.writer import Writer
+from tokengrid.result import Failure, Field, Outcome, Result
+from tokengrid.schema import DEFAULT_SCHEMA, FULL_SCHEMA, Kind, Role, Schema
+from tokengrid.writers.display import failed_checks, printable, shown
 
 Cell = str | Decimal | date | None
-AddRow = Callable[[list[Cell]], None]
+AddRow = Callable[[list[Cell]], object]
 
 PLAIN_DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+SHEETS = ("Invoices", "Line items", "Taxes")
 
+# With `source`, these tell the invoices of one file apart. They stand last on every sheet.
+_PLACE = ["part", "first_page", "last_page"]
 _DOCUMENT_LEAD = ["source", "id", "status", "document_type"]
-_DOCUMENT_TAIL = ["failed_checks", "review_reasons", "error_code", "error_message"]
+_DOCUMENT_TAIL = ["failed_checks", "review_reasons", "error_code", "error_message", "signed_total"]
 _ITEM_LEAD = ["source", "id", "line"]
+_TAX: dict[str, Kind] = {"rate": "percent", "base": "amount", "amount": "amount"}
 
 
-class SheetWriter:
-    """Turns outcomes into typed rows. Each sheet's first row names its columns."""
-
-    def __init__(self, add_document: AddRow, add_item: AddRow, schema: Schema) -> None:
-        self._add_document = add_document
-        self._add_item = add_item
-        self._schema = schema
-        add_document(_header(_DOCUMENT_LEAD, schema.fields, _DOCUMENT_TAIL))
-        add_item(_header(_ITEM_LEAD, schema.line_items, []))
-
-    def write(self, outcome: Outcome) -> None:
-        key = [outcome.source, outcome.id]
+def write_sheets(
+    sheets: Sequence[AddRow], outcomes: Iterable[Outcome], schema: Schema | None
+) -> None:
+    """Add typed rows to each of `SHEETS`, after one that names its columns."""
+    schema = _columns(outcomes, schema)
+    add_document, add_item, add_tax = sheets
+    add_document(_header(_DOCUMENT_LEAD, schema.fields, [*_DOCUMENT_TAIL, *_PLACE]))
+    add_item(_header(_ITEM_LEAD, schema.line_items, _PLACE))
+    add_tax(_header(["source", "id"], _TAX, ["signed_base", "signed_amount", *_PLACE]))
+    total_name = schema.names.get(Role.TOTAL, Role.TOTAL.value)
+    for outcome in outcomes:
+        key, place = [_text(outcome.source), _text(outcome.id)], _place(outcome)
         if isinstance(outcome, Failure):
-            error = outcome.error
-            blank = _cells({}, self._schema.fields)
-            self._add_document(
-                [*key, "failed", None, *blank, None, None, error.code.value, error.message]
-            )
-            return
-        status = "needs_review" if outcome.needs_review else "ok"
-        fields = _cells(outcome.fields, self._schema.fields)
-        doubts = ["; ".join(failed_checks(outcome)), "; ".join(outcome.review_reasons)]
-        self._add_document([*key, status, outcome.document_type, *fields, *doubts, None, None])
+            blank = _cells({}, schema.fields)
+            cause = [outcome.error.code.value, _text(outcome.error.message)]
+            add_document([*key, "failed", None, *blank, None, None, *cause, None, *place])
+            continue
+        [total] = _cells(outcome.fields, {total_name: "amount"})
+        # Some credit notes print their amounts with a minus, and some without.
+        flip = outcome.document_type == "credit_note" and isinstance(total, Decimal) and total > 0
+        status = ["needs_review" if outcome.needs_review else "ok", outcome.document_type]
+        fields = _cells(outcome.fields, schema.fields)
+        doubts = [
+            _text("; ".join(names)) for names in (failed_checks(outcome), outcome.review_reasons)
+        ]
+        add_document([*key, *status, *fields, *doubts, None, None, _signed(total, flip), *place])
         for line, item in enumerate(outcome.line_items, 1):
-            self._add_item([*key, Decimal(line), *_cells(item, self._schema.line_items)])
+            add_item([*key, Decimal(line), *_cells(item, schema.line_items), *place])
+        for tax in outcome.taxes:
+            rate, *amounts = _cells(tax, _TAX)
+            add_tax([*key, rate, *amounts, *(_signed(cell, flip) for cell in amounts), *place])
 
 
-@contextmanager
-def open_sheets(add_document: AddRow, add_item: AddRow, schema: Schema | None) -> Iterator[Writer]:
-    """Without a schema the columns are known only at the end, so outcomes wait on disk."""
-    if schema is not None:
-        yield SheetWriter(add_document, add_item, schema)
-        return
-    with TemporaryFile() as spool:
-        try:
-            yield JsonLinesWriter(spool)
-        finally:
-            writer = SheetWriter(add_document, add_item, infer_schema(_replay(spool)))
-            for outcome in _replay(spool):
-                writer.write(outcome)
-
-
-def _replay(spool: IO[bytes]) -> Iterator[Outcome]:
-    spool.seek(0)
-    return map(parse_outcome, spool)
-
-
-def infer_schema(outcomes: Iterable[Outcome]) -> Schema:
-    """The default schema if it holds every field, else the fields seen; unknown ones as text."""
-    default = DEFAULT_SCHEMA
-    fields: dict[str, Kind] = {}
-    columns: dict[str, Kind] = {}
+def _columns(outcomes: Iterable[Outcome], schema: Schema | None) -> Schema:
+    """The model's columns, and after them any others that occur; unknown ones are text."""
+    fields: dict[str, Field] = {}
+    cells: dict[str, Field] = {}
     for outcome in outcomes:
         if isinstance(outcome, Result):
-            fields |= {name: default.fields.get(name, "text") for name in outcome.fields}
+            schema = schema or outcome.schema
+            fields |= outcome.fields
             for item in outcome.line_items:
-                columns |= {name: default.line_items.get(name, "text") for name in item}
-    if fields.keys() <= default.fields.keys() and columns.keys() <= default.line_items.keys():
-        return default
-    return Schema(fields, columns)
+                cells |= item
+    schema = schema or DEFAULT_SCHEMA
+    return Schema(
+        _extended(schema.fields, fields, FULL_SCHEMA.fields),
+        _extended(schema.line_items, cells, FULL_SCHEMA.line_items),
+        likes=schema.likes,
+    )
+
+
+def _extended(
+    kinds: dict[str, Kind], names: Iterable[str], usual: dict[str, Kind]
+) -> dict[str, Kind]:
+    return kinds | {name: usual.get(name, "text") for name in names if name not in kinds}
 
 
 def _header(lead: list[str], names: Iterable[str], tail: list[str]) -> list[Cell]:
     """A user's field may have the name of one of our columns; it then gets a prefix."""
-    return [*lead, *(f"field.{name}" if name in lead + tail else name for name in names), *tail]
+    own = (f"field.{name}" if name in lead + tail else name for name in names)
+    return [*lead, *map(_text, own), *tail]
+
+
+def _place(outcome: Outcome) -> list[Cell]:
+    pages = outcome.page_range if isinstance(outcome, Result) else None
+    return [_text(outcome.part), *(map(Decimal, pages) if pages else [None, None])]
+
+
+def _signed(cell: Cell, flip: bool) -> Cell:
+    if not isinstance(cell, Decimal):
+        return None
+    return cell.copy_negate() if flip and cell else cell
 
 
 def _cells(fields: dict[str, Field], kinds: dict[str, Kind]) -> list[Cell]:
@@ -102,5 +108,9 @@ def _typed(field: Field, kind: Kind) -> Cell:
         try:
             return date.fromisoformat(field.value)
         except ValueError:  # An inferred kind can be wrong.
-            return field.value
-    return shown(field)
+            pass
+    return _text(shown(field))
+
+
+def _text(text: str | None) -> Cell:
+    return text and printable(text)

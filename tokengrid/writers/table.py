@@ -1,18 +1,25 @@
 """Tables for a terminal."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+import io
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from typing import IO
 
 from rich import box
 from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from tokengrid.decoding.reasons import explained
 from tokengrid.result import Failure, Field, Outcome, Result
-from tokengrid.writers.display import explained, failed_checks, item_columns, printable, title
+from tokengrid.writers.display import (
+    TAX_COLUMNS,
+    failed_checks,
+    item_columns,
+    printable,
+    subtitle,
+    title,
+)
 
 
 @dataclass(frozen=True)
@@ -25,24 +32,30 @@ class TableWriter:
         self.console.print(Group(_text(title(outcome), "bold"), *_body(outcome), Text()))
 
 
-@contextmanager
-def open_table(path: Path | None = None) -> Iterator[TableWriter]:
-    """Write to `path`, or to standard output."""
-    with path.open("w", encoding="utf-8") if path else nullcontext(sys.stdout) as stream:
-        yield TableWriter(Console(file=stream))
+def open_table() -> TableWriter:
+    """Write to standard output."""
+    return TableWriter(Console())
+
+
+def write_table(streams: list[IO[bytes]], outcomes: Iterable[Outcome]) -> None:
+    """All the tables at once."""
+    for outcome in outcomes:
+        text = io.StringIO()
+        TableWriter(Console(file=text)).write(outcome)
+        streams[0].write(text.getvalue().encode())
 
 
 def _body(outcome: Outcome) -> Iterator[RenderableType]:
     if isinstance(outcome, Failure):
         yield _text(f"failed: {outcome.error.message} ({outcome.error.code})", "red")
         return
-    pages = len(outcome.pages)
-    kind = outcome.document_type.replace("_", " ")
-    yield _text(f"{kind}, {pages} page{'' if pages == 1 else 's'}", "dim")
+    yield _text(subtitle(outcome), "dim")
     if outcome.fields:
         yield _fields(outcome)
     if outcome.line_items:
-        yield _line_items(outcome)
+        yield _rows(outcome.line_items, item_columns(outcome))
+    if outcome.taxes:
+        yield _rows(outcome.taxes, TAX_COLUMNS, "tax ")
     if failed := failed_checks(outcome):
         yield _text(f"failed checks: {', '.join(failed)}", "red")
     if outcome.needs_review:
@@ -57,10 +70,9 @@ def _fields(result: Result) -> Table:
     return table
 
 
-def _line_items(result: Result) -> Table:
-    columns = item_columns(result)
-    table = _table(columns)
-    for item in result.line_items:
+def _rows(rows: list[dict[str, Field]], columns: Sequence[str], prefix: str = "") -> Table:
+    table = _table([prefix + name for name in columns])
+    for item in rows:
         table.add_row(*(_value(item[name]) if name in item else "" for name in columns))
     return table
 
@@ -76,6 +88,8 @@ def _table(columns: list[str]) -> Table:
 def _value(field: Field) -> Text:
     if field.value is None:
         return _text(f"{field.text} (unreadable)", "yellow")
+    if field.printed is not None:
+        return _text(f"{field.value} (the page shows {field.printed})", "yellow")
     return _text(field.value)
 
 

@@ -1,35 +1,67 @@
-"""An Excel workbook with a sheet of documents and a sheet of line items."""
+"""An Excel workbook."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import io
+import shutil
+from collections.abc import Iterable
+from contextlib import ExitStack
 from datetime import date
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
+from tempfile import mkdtemp
+from typing import IO, Self
 
 from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 
+from tokengrid.result import Outcome
 from tokengrid.schema import Schema
-from tokengrid.writers.sheets import Cell, open_sheets
-from tokengrid.writers.writer import Writer
+from tokengrid.writers.sheets import SHEETS, Cell, write_sheets
 
 # Excel's limits. It rounds longer numbers, and counts earlier days wrongly or not at all.
 MAX_ROWS = 1_048_576
 _MAX_DIGITS = 15
 _FIRST_DATE = date(1900, 3, 1)
 
-_WIDE_COLUMNS = ("source", "name", "address", "iban", "description", "reasons", "message")
+_WIDE_COLUMNS = ("source", "part", "name", "address", "iban", "description", "reasons", "message")
 
 
-@contextmanager
-def open_xlsx(path: Path, schema: Schema | None) -> Iterator[Writer]:
-    """Rows wait in temporary files, and are packed into `path` when the block is left."""
-    with (
-        path.open("wb") as stream,
-        Workbook(stream, {"constant_memory": True, "use_zip64": True}) as book,
-        open_sheets(_Sheet(book, "Invoices").add, _Sheet(book, "Line items").add, schema) as writer,
-    ):
-        yield writer
+def write_xlsx(
+    streams: list[IO[bytes]],
+    outcomes: Iterable[Outcome],
+    schema: Schema | None,
+    scratch: Path | None,
+) -> None:
+    """XlsxWriter keeps rows in named files. They go in `scratch`, which the next run clears."""
+    with ExitStack() as stack:
+        if scratch:
+            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.mkdir(0o700)
+        folder = scratch or mkdtemp()
+        stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        packed = stack.enter_context(_Packed(streams[0]))
+        book = Workbook(packed, {"constant_memory": True, "use_zip64": True, "tmpdir": folder})
+        write_sheets([_Sheet(book, name).add for name in SHEETS], outcomes, schema)
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+
+
+class _Packed:
+    """After an error, XlsxWriter's ZIP file would try to finish itself and print a traceback."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stream = io.BytesIO()
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._stream, name)
 
 
 class _Sheet:
