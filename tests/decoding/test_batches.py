@@ -81,3 +81,17 @@ def test_like_pages_with_other_amounts_are_no_copies():
 def test_equal_pages_of_one_table_are_no_copies():
     row = f"* Desk{D} | 10.00{A}\n"
     assert len(decode(f"{row}---\n{row}---\n{row}30.00{{total}}").line_items) == 3
+
+
+def test_a_page_with_little_of_a_head_starts_nothing():
+    stamp = "Received{invoice_title} 01.07.2021{invoice_date}\n5.00{total}"
+    assert starts(PLAIN, stamp) == []
+
+
+def test_a_vendors_invoice_goes_on_until_its_total():
+    assert starts(PLAIN.replace("{total}", ""), NEXT) == []
+
+
+def test_another_page_with_the_same_sums_is_no_copy():
+    first, second = (f"* {name}{D} | 10.00{A}\n20.00{{total}}" for name in ("Desk", "Lamp"))
+    assert len(decode(f"{first}\n---\n{second}").line_items) == 2

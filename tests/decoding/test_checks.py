@@ -173,3 +173,17 @@ def test_a_row_from_an_e_invoice_need_not_multiply_out():
     result = decode(f"* Desk{D} | 2{Q} | 30.00{P} | 80.00{A}")
     row = {name: replace(cell, origin="embedded") for name, cell in result.line_items[0].items()}
     assert findings(replace(result, line_items=[row])) == []
+
+
+def test_a_check_without_its_values_is_skipped():
+    assert set(statuses(decode(f"* Desk{D} | 80.00{A}")).values()) == {"skipped"}
+
+
+def test_a_rows_own_figure_does_not_explain_its_amount():
+    result = decode(f"* Desk{D} | 2{Q} | 30.00{P} | 120.00{A}")
+    assert statuses(result)["quantity_times_price"] == "failed"
+
+
+@pytest.mark.parametrize(("price", "flagged"), [("3.0.000", True), ("included", False)])
+def test_a_garbled_figure_needs_review_and_a_word_in_its_place_does_not(price, flagged):
+    assert decode(PLAIN.replace("30.00", price)).needs_review == flagged

@@ -130,3 +130,7 @@ def test_without_likes_each_field_that_could_be_a_required_one_is():
 def test_a_result_states_its_schema_only_where_it_is_needed():
     assert decode(PLAIN).schema is None
     assert not recheck(decode("5.00{total}", schema=Schema({"total": "amount"}))).needs_review
+
+
+def test_a_reminder_stays_one_without_a_total():
+    assert decode("Reminder{reminder_title}").document_type == "reminder"

@@ -59,3 +59,24 @@ def test_what_does_not_fit_is_left_out():
 def test_a_tax_of_zero_is_listed_only_with_its_rate():
     assert taxes("50.00{subtotal}\nVAT 0% | 0.00{tax}") == [("0", "50.00", "0.00")]
     assert taxes("50.00{subtotal}\nVAT | 0.00{tax}") == []
+
+
+def test_a_tax_may_be_rounded_to_a_whole_unit():
+    assert taxes("12345{subtotal}\n8% | 987{tax}") == [("8", "12345", "987")]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "VAT 20%\n100.00{subtotal}\n20.00{tax}",
+        "20 | 100.00{subtotal} | 20.00{tax}",
+        f"* Tea{D} | 20{R} | 100.00{A}\n100.00{{subtotal}}\n20.00{{tax}}",
+        "20.00{tax}\n" + "and " * 90 + "\n20%{tax_part_rate} | 100.00 | 20.00{tax=0.9}",
+    ],
+)
+def test_one_rate_is_found_in_a_heading_a_column_a_row_or_a_repeat(page):
+    assert taxes(page) == [("20", "100.00", "20.00")]
+
+
+def test_other_lines_of_figures_do_not_spoil_a_summary():
+    assert taxes(SUMS + "3 | 44 | 501\n200.00 | 7 | 14.00\n100.00 | 19 | 19.00") == BOTH

@@ -140,9 +140,7 @@ class Words:
         if len(indices) == 1:
             return self.boxes[indices[0]]
         page = self.pages[indices[0]]
-        if self.pages[indices[-1]] != page:
-            indices = [index for index in indices if self.pages[index] == page]
-        return union([self.boxes[index] for index in indices])
+        return union([self.boxes[index] for index in indices if self.pages[index] == page])
 
     def height(self, index: int) -> float:
         """The height of one word."""
@@ -156,6 +154,13 @@ class Words:
             return list(range(index - 1, first - 1, -1))
         end = bisect_right(self.phrases, phrase, index, min(index + most + 1, len(self.texts)))
         return list(range(index + 1, end))
+
+    def is_phrase(self, first: int, last: int) -> bool:
+        """Whether the words from `first` to `last` are one whole phrase."""
+        phrases, phrase = self.phrases, self.phrases[first]
+        starts = first == 0 or phrases[first - 1] != phrase
+        ends = last + 1 == len(phrases) or phrases[last + 1] != phrase
+        return starts and ends and phrases[last] == phrase
 
     def on_line(self, line: int) -> range:
         """The words of one line."""

@@ -24,3 +24,8 @@ def test_the_currency_printed_with_the_total_beats_any_other(page, currency):
 def test_a_total_without_a_sign_beside_a_conversion_is_ambiguous():
     page = "Total 120.00{total}\n1 EUR = 0.86\nTotal £103.20{total=0.5}"
     assert "ambiguous:currency" in decode(page).review_reasons
+
+
+def test_the_sign_of_a_figure_beside_the_total_is_not_the_totals():
+    page = "EUR{currency} EUR{currency} EUR{currency}\nTotal 120.00{total} £103.20"
+    assert decode(page).fields["currency"].value == "EUR"

@@ -172,3 +172,30 @@ def test_a_field_may_have_a_calibration_of_its_own():
     calibration = Calibration(0.5, 0.0, {"purchase_order": (1.0, 0.0)})
     result = decode("A-1{invoice_number=0.9} | B-2{purchase_order=0.9}", calibration=calibration)
     assert [field.confidence for field in result.fields.values()] == [0.75, 0.9]
+
+
+def test_two_names_far_apart_on_a_line_are_not_one():
+    result = decode("Norvik~AB{vendor_name} | Haldor{vendor_name=0.8}")
+    assert result.fields["vendor_name"].value == "Norvik AB"
+
+
+def test_an_address_goes_on_past_an_untagged_mark_on_its_line():
+    result = decode("4~Mill~Lane{vendor_address} · Leeds{vendor_address}")
+    assert result.fields["vendor_address"].value == "4 Mill Lane Leeds"
+
+
+@pytest.mark.parametrize(
+    ("gap", "party"), [("\n", "vendor"), (" ", "vendor"), ("\n---\n", "buyer")]
+)
+def test_a_name_goes_to_the_party_of_the_address_that_follows_it(gap, party):
+    page = f"Norvik{{vendor_name=0.45,buyer_name=0.55}}{gap}4~Mill~Lane{{vendor_address}}"
+    assert decode(page).fields[f"{party}_name"].value == "Norvik"
+
+
+def test_a_second_account_casts_no_doubt_on_the_first():
+    result = decode("DE89370400440532013000{iban}\nNL91ABNA0417164300{iban=0.9}")
+    assert result.fields["iban"].confidence > 0.99
+
+
+def test_an_amount_repeated_with_a_sign_or_other_decimals_is_no_rival():
+    assert decode("50.00{total}\n-50{total=0.9}").fields["total"].confidence > 0.99

@@ -110,3 +110,12 @@ def test_a_description_takes_its_doubtful_edge_and_leaves_a_phrase_of_notes():
 
 def test_a_stray_cell_is_no_row():
     assert rows(f"* 80.00{A}") == []
+
+
+def test_a_figure_without_words_is_no_missed_row():
+    assert len(rows(f"* Desk{D} | 80.00{A}\n12.3 | 15.00\n95.00{{subtotal}}")) == 1
+
+
+def test_one_figure_is_not_both_price_and_amount():
+    [row] = rows(f"* Desk{D} | 1{Q} | 80.00{{item.amount=0.6,item.unit_price=0.39}}")
+    assert "unit_price" not in row

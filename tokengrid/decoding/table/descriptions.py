@@ -13,6 +13,9 @@ def whole_phrases(
     Holes and doubtful edges of a phrase are filled. A phrase that is mostly something else is
     left out, unless it is the best that the cell has.
     """
+    first, last = tagged[0][0], tagged[-1][0]
+    if len(tagged) == last - first + 1 and words.is_phrase(first, last):
+        return Span(list(range(first, last + 1)), [probability for _, probability in tagged])
     ends: dict[int, tuple[int, int]] = {}
     for index, _ in tagged:
         first, _ = ends.get(words.phrases[index], (index, index))
