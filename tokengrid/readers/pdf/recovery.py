@@ -1,6 +1,7 @@
 """Words in a font with no Unicode map are taken from OCR, and the rest of the layer is kept."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,7 +28,10 @@ def has_lost_words(words: PlacedWords) -> bool:
 def recover(layer: PlacedWords, picture: Grey, size: tuple[float, float], ocr: Ocr) -> PlacedWords:
     """The layer, with what OCR sees in the places of words with unknown characters."""
     lost = layer.take(np.flatnonzero([bool(_UNKNOWN.search(text)) for text in layer.texts]))
+    # These words get no second look, so they are read with care at once.
+    ocr = replace(ocr, draft=False)
     seen = ocr.read(_only_around(lost, picture, max(picture.shape) / max(size)), *size)
+    doubts = seen.review_reasons
     seen = seen.take(np.flatnonzero(_lying_on(seen, lost)))
     layer = layer.take(np.flatnonzero(~_lying_on(layer, seen)))
     return PlacedWords(
@@ -35,6 +39,7 @@ def recover(layer: PlacedWords, picture: Grey, size: tuple[float, float], ocr: O
         np.concatenate([layer.centres, seen.centres]),
         np.concatenate([layer.sizes, seen.sizes]),
         np.concatenate([layer.angles, seen.angles]),
+        doubts,
     )
 
 
