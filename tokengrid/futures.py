@@ -8,11 +8,31 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import suppress
 from itertools import islice
+from operator import attrgetter
+from threading import Condition
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 Steps = Generator[Future[Any], None, T]
+
+
+class Monitor(Condition):
+    """A condition that Ctrl-C cannot leave locked, which would stop every other thread for good.
+
+    `Condition` takes and frees its lock in Python, where a signal can raise between two lines.
+    """
+
+    __enter__ = property(attrgetter("_lock.__enter__"))  # type: ignore[assignment]
+    __exit__ = property(attrgetter("_lock.__exit__"))  # type: ignore[assignment]
+
+
+class Pending(Future[T]):
+    """A future that the main thread can safely be interrupted at."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._condition = Monitor()
 
 
 def wait(future: Future[T]) -> Steps[T]:
@@ -64,7 +84,7 @@ def in_order(futures: Iterable[Future[T]], ahead: int) -> Generator[T, None, Non
         cancel(reversed(pending))
 
 
-class Task(Future[T]):
+class Task(Pending[T]):
     """The future of steps. Each step runs in the thread that finished what it waited for."""
 
     def __init__(self, steps: Steps[T]) -> None:

@@ -1,14 +1,19 @@
 import asyncio
 import hashlib
+import io
 import signal
 from itertools import islice
 from pathlib import Path
 
 import msgspec
 import psutil
+import pypdfium2
 import pytest
+from msgspec.structs import replace
+from reportlab.pdfgen.canvas import Canvas
 
 from benchmarks import containers
+from benchmarks.einvoice_files import cii, ubl
 from tests.readers.drawing import edited, encoded, scan
 from tests.readers.faults import faulty_files, workers_of
 from tokengrid import Document, Extractor, Failure, Hints
@@ -77,6 +82,70 @@ def test_boxes_are_those_of_the_turned_page(extractor):
     height = upright.pages[0].height
     assert turned.fields["total"].box == pytest.approx((height - y1, x0, height - y0, x1), abs=1)
     assert (upright.source, turned.source) == (None, "t")
+
+
+def scanned_batch():
+    """Three invoices in one PDF, of which the second is turned."""
+    batch, content = pypdfium2.PdfDocument.new(), io.BytesIO()
+    for seed in (1, 2, 3):
+        batch.import_pages(pypdfium2.PdfDocument(printed_invoice(seed)))
+    batch[1].set_rotation(90)
+    batch.save(content)
+    return content.getvalue()
+
+
+def printed_invoice(number):
+    lines = [
+        ["Alder Tools Ltd", "Birch Paper Ltd", "Cedar Freight Ltd"][number - 1],
+        "INVOICE",
+        f"Invoice no: HP-20{number}1",
+        f"Invoice date: 2025-04-0{number}",
+        "Bill to: Oak Bakery Ltd",
+        f"Total GBP {number}98.00",
+    ]
+    content = io.BytesIO()
+    canvas = Canvas(content)
+    for row, text in enumerate(lines):
+        canvas.drawString(56, 780 - 40 * row, text)
+    canvas.save()
+    return content.getvalue()
+
+
+def test_each_invoice_of_a_batch_is_read_as_if_alone_and_keeps_its_pages(extractor):
+    results = extractor.extract_file(scanned_batch())
+    assert [result.page_range for result in results] == [(1, 1), (2, 2), (3, 3)]
+    for page, result in enumerate(results, 1):
+        turned = edited(
+            printed_invoice(page), lambda one, page=page: one.set_rotation(90 * (page == 2))
+        )
+        [alone] = extractor.extract_file(turned)
+        assert result.fields == {name: replace(f, page=page) for name, f in alone.fields.items()}
+        assert result.pages[page - 1] == alone.pages[0]
+        assert result.review_reasons == alone.review_reasons
+
+
+@pytest.mark.parametrize("embedded", ["auto", "never"])
+def test_xml_alone_gives_its_values_and_no_pages(extractor, embedded):
+    [result] = extractor.extract_file(ubl(number="HF-7"), embedded=embedded)
+    number = result.fields["invoice_number"]
+    assert (number.value, number.origin, number.box) == ("HF-7", "embedded", None)
+    assert (result.pages, result.page_range, result.needs_review) == ([], None, False)
+
+
+def test_attached_xml_wins_unless_it_is_switched_off(extractor):
+    archive = zipped({"a.pdf": containers.attached(INVOICE, [("factur-x.xml", cii())])})
+    [merged] = extractor.extract_file(archive)
+    assert merged.fields["invoice_number"].origin == "embedded"
+    assert "embedded_differs:total" in merged.review_reasons
+    [plain] = extractor.extract_file(archive, embedded="never")
+    assert plain.fields == extractor.extract_file(INVOICE)[0].fields
+
+
+def test_attached_xml_is_kept_where_the_pages_need_ocr_that_is_off(extractor):
+    hybrid = containers.attached(encoded(scan(), "PDF"), [("factur-x.xml", cii())])
+    [result] = extractor.extract_file(hybrid, ocr="never")
+    assert result.fields["total"].origin == "embedded"
+    assert "embedded_unchecked" in result.review_reasons
 
 
 def test_calls_in_a_loop_start_no_process(extractor):

@@ -4,10 +4,9 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from functools import partial
-from threading import Condition
 
 from tokengrid.document import Document
-from tokengrid.futures import cancel, settle
+from tokengrid.futures import Monitor, Pending, cancel, settle
 from tokengrid.result import Outcome
 
 # While other batches are under way, one that is not full waits this long for more.
@@ -28,7 +27,7 @@ class Batcher:
         self._batch_pages = batch_pages
         self._on_close = on_close
         self._threads = ThreadPoolExecutor(at_once, thread_name_prefix="tokengrid-batch")
-        self._changed = Condition()
+        self._changed = Monitor()
         self._waiting: deque[tuple[Document, Future[Outcome]]] = deque()
         self._waiting_pages = 0
         self._under_way = 0
@@ -36,7 +35,7 @@ class Batcher:
 
     def submit(self, document: Document) -> Future[Outcome]:
         """The document's outcome. If cancelled in time, it is not sent."""
-        future: Future[Outcome] = Future()
+        future: Future[Outcome] = Pending()
         with self._changed:
             if self._closed:
                 raise CancelledError

@@ -18,6 +18,8 @@ def save_document(reading: Reading, folder: Path) -> None:
 
     Members of an archive always get a hash, as their own names are not to be trusted on disk.
     """
+    if reading.embedded and not reading.frames:
+        return  # An e-invoice with no pages has no words.
     content = msgspec.json.encode(reading.document)
     stem = Path(reading.source).stem.encode()[:_STEM_BYTES].decode(errors="ignore")
     path = folder / f"{stem}.json"

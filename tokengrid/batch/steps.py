@@ -1,6 +1,8 @@
 """What happens to one file, step by step. While it waits, it holds up no other."""
 
+from concurrent.futures import Future
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -64,7 +66,25 @@ class Route(Struct, frozen=True):
             return Finished([found])
         assert isinstance(found, Reading)
         outcome = yield from self._extract(found.document)
-        return Finished([found.restore(outcome)], found if self.keep_readings else None)
+        outcomes = yield from self._split(found, outcome)
+        return Finished(outcomes, found if self.keep_readings else None)
+
+    def _split(self, reading: Reading, whole: Outcome) -> Steps[list[Outcome]]:
+        """The finished outcome of each invoice. Those of a scanner's batch are read apart."""
+        has_xml = reading.embedded and not reading.embedded.broken
+        if isinstance(whole, Failure) or not whole.further_invoices or has_xml:
+            return [reading.restore(whole)]
+        starts = [1, *whole.further_invoices, len(reading.document.pages) + 1]
+        invoices = [range(start, stop) for start, stop in pairwise(starts)]
+        tasks: list[Future[Outcome]] = [Task(self._excerpt(reading, pages)) for pages in invoices]
+        return (yield from gather(tasks))
+
+    def _excerpt(self, reading: Reading, pages: range) -> Steps[Outcome]:
+        outcome = yield from self._extract(reading.excerpt(pages))
+        if isinstance(outcome, Failure):
+            message = f"pages {pages[0]} to {pages[-1]}: {outcome.error.message}"
+            outcome = replace(outcome, error=replace(outcome.error, message=message))
+        return reading.restore(outcome, pages.start)
 
     def _extract(self, document: Document) -> Steps[Outcome]:
         """A document's own hints win over those given for the whole run."""

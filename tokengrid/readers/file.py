@@ -4,15 +4,21 @@ import codecs
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from tokengrid.document import Document, Page, parse_document
 from tokengrid.errors import DocumentError, ErrorCode
 from tokengrid.readers.containers import may_be_container
 from tokengrid.readers.content import File, is_image, is_json, is_pdf
+from tokengrid.readers.einvoice import EInvoice, read_attached, read_xml
 from tokengrid.readers.frame import Frame
 from tokengrid.readers.limits import MAX_FILE_WORDS, require_at_most
 from tokengrid.readers.ocr import Ocr
-from tokengrid.readers.reading import OcrMode, Reading, framed_document
+from tokengrid.readers.reading import EmbeddedMode, OcrMode, Reading, framed_document
 from tokengrid.resources import usable_cores
+
+# Stands in for the pages of an e-invoice that has none. The network has nothing to do on it.
+_BLANK = Document([Page(1, 1)])
 
 
 def read_file(path: Path, ocr: OcrMode = "auto") -> Reading:
@@ -24,11 +30,32 @@ def read_file(path: Path, ocr: OcrMode = "auto") -> Reading:
     return read_content(File.at(path), Ocr(ocr, usable_cores()), lambda: None)
 
 
-def read_content(file: File, ocr: Ocr, on_page: Callable[[], None]) -> Reading:
+def read_content(
+    file: File, ocr: Ocr, on_page: Callable[[], None], embedded: EmbeddedMode = "never"
+) -> Reading:
     """Read a file that is no container, calling `on_page` after each page."""
     file = file.loaded()
-    document, frames = _read_words(file.read(), ocr, on_page)
-    return Reading(document, file.source or "", file.sha256 or "", frames, file.part)
+    data = file.read()
+    invoice = _read_einvoice(data, embedded)
+    pageless = Reading(
+        _BLANK, file.source or "", file.sha256 or "", (), file.part, embedded=invoice
+    )
+    if invoice and not invoice.attached:
+        return pageless
+    try:
+        document, frames = _read_words(data, ocr, on_page)
+    except DocumentError as error:
+        if invoice and not invoice.broken and error.code is ErrorCode.OCR_UNAVAILABLE:
+            return pageless
+        raise
+    return replace(pageless, document=document, frames=frames)
+
+
+def _read_einvoice(data: bytes, embedded: EmbeddedMode) -> EInvoice | None:
+    """XML alone is read in any mode, as it has no page to fall back on."""
+    if is_pdf(data):
+        return read_attached(data) if embedded == "auto" else None
+    return read_xml(data)
 
 
 def _read_words(
@@ -76,4 +103,4 @@ def _why_unsupported(data: bytes) -> str:
         return "the file is UTF-16 text; save it as UTF-8"
     if may_be_container(data):
         return "the file is a ZIP archive or an e-mail, which only extract_files unpacks"
-    return "the file is not a PDF, an image, OCR output or document JSON"
+    return "the file is not a PDF, an image, an e-invoice, OCR output or document JSON"

@@ -65,7 +65,7 @@ def read_one(file: File, settings: Settings) -> Reading | Failure | Referral:
     """Read a file as one document."""
     ocr = _WatchedOcr(settings.ocr, settings.ocr_threads, refer=settings.refer_scans)
     try:
-        reading = read_content(file, ocr, ocr.end_page)
+        reading = read_content(file, ocr, ocr.end_page, settings.embedded)
     except DocumentError as error:
         return file.failed(error)
     except _NeedsOcrError:

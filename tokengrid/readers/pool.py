@@ -6,10 +6,10 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from functools import cache
-from threading import Condition, Thread, current_thread
+from threading import Thread, current_thread
 from typing import Any, NamedTuple, Self, TypeVar
 
-from tokengrid.futures import settle
+from tokengrid.futures import Monitor, Pending, settle
 from tokengrid.readers import limits
 from tokengrid.readers.process import Process
 from tokengrid.resources import usable_cores
@@ -37,7 +37,7 @@ class Pool:
         self.workers = workers or usable_cores()
         self._idle_s = idle_s
         self._jobs: deque[_Job] = deque()
-        self._changed = Condition()
+        self._changed = Monitor()
         self._threads: set[Thread] = set()
         self._busy = 0
         self._closed = False
@@ -54,7 +54,7 @@ class Pool:
         The future raises `DocumentError` if the job fails, crashes or passes a limit. Cancelling
         it kills a job that is running. `allowed_s` counts from `worker.restart_clock`, too.
         """
-        future: Future[T] = Future()
+        future: Future[T] = Pending()
         with self._changed:
             if self._closed:
                 raise CancelledError

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from tokengrid.document import Document, Page
+from tokengrid.readers.einvoice import EInvoice, merge
 from tokengrid.readers.frame import Frame
 from tokengrid.result import Failure, Field, Outcome, PageSize
 
@@ -26,36 +27,59 @@ class Reading(Struct, frozen=True):
     frames: tuple[Frame, ...] = ()
     part: str | None = None
     ocr_pages: int = 0
+    embedded: EInvoice | None = None
 
     def __reduce__(self) -> tuple[Callable[..., "Reading"], tuple[object, ...]]:
         # Pickle takes many times as long as MessagePack over the words.
         document, *others = astuple(self)
         return _unpickle, (msgspec.msgpack.encode(document), *others)
 
-    def restore(self, outcome: Outcome) -> Outcome:
-        """Name the file in the document's outcome, and put its boxes on the original pages."""
+    def excerpt(self, pages: range) -> Document:
+        """The document of only these pages, which count from 1."""
+        cut = slice(pages.start - 1, pages.stop - 1)
+        if self.frames:
+            return framed_document(self.document.pages[cut], self.frames[cut])
+        return replace(self.document, pages=self.document.pages[cut])
+
+    def restore(self, outcome: Outcome, first_page: int = 1) -> Outcome:
+        """Finish the outcome of the document, or of its excerpt from `first_page` on.
+
+        It gets the file's name and its e-invoice's values, and boxes on the original pages.
+        """
         outcome = replace(outcome, source=self.source or None, part=self.part, sha256=self.sha256)
         if isinstance(outcome, Failure):
             return outcome
-        if outcome.pages and not outcome.page_range:
-            outcome = replace(outcome, page_range=(1, len(outcome.pages)))
-        if not self.frames:
+        if self.embedded:
+            outcome = merge(self.embedded, outcome, self.document)
+            if not self.frames:
+                return replace(outcome, pages=[], page_range=None)
+        before = first_page - 1
+        sizes: Sequence[Frame | Page] = self.frames or self.document.pages
+        outcome = replace(
+            outcome,
+            pages=[PageSize(page.width, page.height) for page in sizes],
+            page_range=(first_page, before + len(outcome.pages)),
+            further_invoices=[before + page for page in outcome.further_invoices],
+        )
+        if not before and not any(frame.angle or frame.moved for frame in self.frames):
             return outcome
         return replace(
             outcome,
-            pages=[PageSize(frame.width, frame.height) for frame in self.frames],
-            fields=self._restore_boxes(outcome.fields),
-            line_items=[self._restore_boxes(item) for item in outcome.line_items],
-            taxes=[self._restore_boxes(tax) for tax in outcome.taxes],
+            fields=self._placed(outcome.fields, before),
+            line_items=[self._placed(item, before) for item in outcome.line_items],
+            taxes=[self._placed(tax, before) for tax in outcome.taxes],
         )
 
-    def _restore_boxes(self, fields: dict[str, Field]) -> dict[str, Field]:
-        return {
-            name: replace(field, box=self.frames[field.page - 1].restore(field.box))
-            if field.page and field.box
-            else field
-            for name, field in fields.items()
-        }
+    def _placed(self, fields: dict[str, Field], before: int) -> dict[str, Field]:
+        def place(field: Field) -> Field:
+            if not field.page:
+                return field
+            page, box = before + field.page, field.box
+            if box and self.frames:
+                box = self.frames[page - 1].restore(box)
+            return replace(field, page=page, box=box)
+
+        return {name: place(field) for name, field in fields.items()}
 
 
 def framed_document(pages: list[Page], frames: Sequence[Frame]) -> Document:
