@@ -66,12 +66,9 @@ def test_a_doubtful_addition_to_a_full_profile_is_left_out():
     assert result.review_reasons == []
 
 
-def test_the_xml_tells_a_further_invoice_from_a_further_page():
+def test_a_further_invoice_behind_the_e_invoice_asks_for_review():
     second = PAGE.replace("HF-2041", "HF-2042")
     assert "check_failed:single_invoice" in merged(f"{PAGE}---{second}", cii()).review_reasons
-    pages = PAGE.replace("Net 200", "200,00{total=0.6}\n---\nHF-7{invoice_number=0.9}\nNet 200")
-    assert statuses(decode(pages))["single_invoice"] == "failed"
-    assert merged(pages, cii()).review_reasons == []
 
 
 def test_a_sum_that_a_full_profile_lacks_is_not_taken_from_the_page():

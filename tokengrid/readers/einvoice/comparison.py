@@ -6,7 +6,7 @@ wrong, so it is believed only where something else speaks for its reading.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from tokengrid.document import Document
 from tokengrid.readers.einvoice import printed
@@ -66,17 +66,6 @@ def compare(
     if Role.IBAN in absent and (other := _other_iban(invoice, document)):
         differences[Role.IBAN] = other
     return {role: place for role, place in places.items() if role not in differences}, differences
-
-
-def spans_the_pages(invoice: EInvoice, document: Document, starts: Sequence[int]) -> bool:
-    """Whether the invoice starts on page 1 and comes to its total only after every page that
-    the model takes for the start of another. Without such `starts`, that is the last page."""
-    identifier, total = (_value(invoice.fields, r) for r in (Role.INVOICE_NUMBER, Role.TOTAL))
-    first = printed.find_identifier(document, identifier) if identifier else None
-    last = printed.find_amount(document, total) if total else None
-    if first is None or last is None:
-        return False
-    return first.page == 1 and last.page >= max(starts, default=len(document.pages))
 
 
 def _must_be_shown(role: str, invoice: EInvoice, read: Mapping[str, Field]) -> bool:

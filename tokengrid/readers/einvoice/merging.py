@@ -6,14 +6,13 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from tokengrid.decoding.checks import SINGLE_INVOICE
 from tokengrid.decoding.review import recheck
 from tokengrid.document import Document
-from tokengrid.readers.einvoice.comparison import compare, same, spans_the_pages
+from tokengrid.readers.einvoice.comparison import compare, same
 from tokengrid.readers.einvoice.invoice import EInvoice
 from tokengrid.readers.einvoice.printed import printed_ibans
 from tokengrid.readers.einvoice.values import TAX_KINDS, number
-from tokengrid.result import Check, Field, Result
+from tokengrid.result import Field, Result
 from tokengrid.schema import FULL_SCHEMA, Kind, Role, item_tag
 
 Fields = dict[str, Field]
@@ -38,7 +37,7 @@ def merge(invoice: EInvoice, result: Result, document: Document) -> Result:
     rows = [_renamed(row, columns) for row in invoice.line_items]
     column_kinds = (result.schema or FULL_SCHEMA).line_items
     merged = replace(
-        _settle_extent(result, invoice, document),
+        result,
         document_type=invoice.document_type,
         fields=fields,
         line_items=_table(rows, result.line_items, column_kinds, columns.get("amount", "")),
@@ -46,15 +45,6 @@ def merge(invoice: EInvoice, result: Result, document: Document) -> Result:
         review_reasons=result.review_reasons + reasons,
     )
     return _without_doubtful_additions(recheck(merged)) if invoice.is_full else recheck(merged)
-
-
-def _settle_extent(result: Result, invoice: EInvoice, document: Document) -> Result:
-    """The XML can clear the model's suspicion that the pages hold further invoices."""
-    failed = Check(SINGLE_INVOICE, "failed")
-    if failed in result.checks and spans_the_pages(invoice, document, result.further_invoices):
-        checks = [replace(c, status="passed") if c == failed else c for c in result.checks]
-        return replace(result, checks=checks, further_invoices=[])
-    return result
 
 
 def _without_doubtful_additions(result: Result) -> Result:
