@@ -14,6 +14,10 @@ from tokengrid.schema import Role
 
 EXTRAS: Final = (Role.DISCOUNT, Role.FREIGHT, Role.INSURANCE)
 
+# Bound once, since looking up an enum's member costs as much as the rest of a row's sum.
+_QUANTITY: Final = Role.ITEM_QUANTITY
+_PRICE: Final = Role.ITEM_UNIT_PRICE
+_AMOUNT: Final = Role.ITEM_AMOUNT
 # Nobody rounds a total to a whole one of these.
 _VALUABLE_UNITS: Final = frozenset(("EUR", "USD", "GBP", "CHF", "CAD", "AUD", "NZD", "SGD"))
 
@@ -23,9 +27,9 @@ class Figures:
     """The numbers of one row, from a mapping by role."""
 
     def __init__(self, numbers: Mapping[str, float], adjustment: Adjustment | None = None) -> None:
-        self.quantity: Final = numbers.get(Role.ITEM_QUANTITY)
-        self.price: Final = numbers.get(Role.ITEM_UNIT_PRICE)
-        self.amount: Final = numbers.get(Role.ITEM_AMOUNT)
+        self.quantity: Final = numbers.get(_QUANTITY)
+        self.price: Final = numbers.get(_PRICE)
+        self.amount: Final = numbers.get(_AMOUNT)
         self.numbers: Final = numbers
         self.adjustment: Final = adjustment
         # Whether quantity times price is the amount, with nothing to round or to explain.
@@ -77,6 +81,8 @@ class TableSum:
         difference = abs(self.total + between - target)
         if difference <= weights.CENT:
             return True
+        if difference > weights.CENT + weights.HALF_CENT * len(self.rows):
+            return False
         rounded = sum(not row.is_exact for row in self.rows)
         spread = min(weights.HALF_CENT * rounded, weights.ROUNDING_SPREAD * math.sqrt(rounded))
         if difference > weights.CENT + spread:
@@ -108,6 +114,9 @@ class Sums:
             is_credit = (self.subtotal or self.total or 0.0) < 0
             self.extras[Role.DISCOUNT] = abs(self.extras[Role.DISCOUNT]) * (1 if is_credit else -1)
         self.betweens: Final = _subset_sums(list(self.extras.values()))
+        self._rows_targets: Final[list[float]] = [] if self.subtotal is None else [self.subtotal]
+        if self.total is not None:
+            self._rows_targets.extend((self.total, self.total - (self.tax or 0.0)))
 
     def follows(self, net: float, tax: float, total: float, between: float) -> bool:
         """Whether `total` follows, perhaps less the withheld tax or rounded for cash."""
@@ -131,11 +140,12 @@ class Sums:
 
     def rows_gap(self, table: TableSum) -> float | None:
         """The subtotal against the rows, or the total where they are printed gross."""
-        targets = self._rows_targets()
+        targets = self._rows_targets
         if not table.amounts or not targets:
             return None
-        if any(self._rows_give(table, extra) for extra in self.betweens):
-            return 0.0
+        for extra in self.betweens:
+            if self._rows_give(table, extra):
+                return 0.0
         target = targets[0] if self.subtotal is not None else targets[-1]
         return min([target - table.total - extra for extra in self.betweens], key=abs)
 
@@ -159,17 +169,12 @@ class Sums:
         first = self.total if self.subtotal is None else self.subtotal
         return role == Role.DISCOUNT or first is None or abs(extra) <= abs(first)
 
-    def _rows_targets(self) -> list[float]:
-        targets = [] if self.subtotal is None else [self.subtotal]
-        if self.total is not None:
-            targets += (self.total, self.total - (self.tax or 0.0))
-        return targets
-
     def _rows_give(self, table: TableSum, between: float) -> bool:
         if not table.amounts:
             return False
-        if any(table.gives(target, between) for target in self._rows_targets()):
-            return True
+        for target in self._rows_targets:
+            if table.gives(target, between):
+                return True
         if self.total is None:
             return False
         if self.subtotal is None:

@@ -139,7 +139,9 @@ class Words:
         """The box around those words that stand on the first word's page."""
         if len(indices) == 1:
             return self.boxes[indices[0]]
-        page = self.pages[indices[0]]
+        page, first, last = self.pages[indices[0]], indices[0], indices[-1]
+        if last - first + 1 == len(indices) and self.pages[last] == page:
+            return union(self.boxes[first : last + 1])
         return union([self.boxes[index] for index in indices if self.pages[index] == page])
 
     def height(self, index: int) -> float:
@@ -166,11 +168,10 @@ class Words:
         """The words of one line."""
         return range(bisect_left(self.lines, line), bisect_right(self.lines, line))
 
-    def around(self, index: int) -> list[int]:
-        """The other words of a word's line, the nearest first."""
+    def around(self, index: int) -> range:
+        """The words of a word's line that are near it, with itself."""
         line, most = self.on_line(self.lines[index]), weights.MOST_LINE_WORDS
-        near = range(max(line.start, index - most), min(line.stop, index + most))
-        return sorted(near, key=lambda other: abs(other - index))[1:]
+        return range(max(line.start, index - most), min(line.stop, index + most))
 
     def on_page(self, page: int) -> range:
         """The words of one page, counted from 0."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 from itertools import combinations, groupby
 from typing import Final, final
 
@@ -15,7 +15,9 @@ from tokengrid.decoding.table.line_item import LineItem
 from tokengrid.schema import Role
 from tokengrid.values import Conventions
 
-_FIGURE: Final = re.compile(r"\W{0,2}\d[\d.,']*\W{0,3}")
+_ANY_SIZE: Final = Context(MAX_PREC)
+_DIGIT: Final = re.compile(r"\d")
+_FIGURE: Final = re.compile(r"\W{0,2}\d[\d.,']*\W{0,3}$")
 
 
 @final
@@ -88,23 +90,26 @@ class TaxSplitter:
         yield from self._rates_beside(amount.first)
         yield from self._ranked.get(Role.TAX_PART_RATE, [])
         for item in self._items:
-            if Role.ITEM_TAX_RATE in item.cells:
-                yield item.cells[Role.ITEM_TAX_RATE]
+            if rate := item.cells.get(Role.ITEM_TAX_RATE):
+                yield rate
         if amount.number:
             texts = self._words.texts
             for index in [index for index in self._near(amount) if "%" in texts[index]]:
                 yield self._percentage(index)
-            for index in self._figures_beside(amount):  # in a table whose heading has the sign
-                yield read_word(self._words, index, "percent", self._conventions)
+            # In a table, only the heading may have the percent sign.
+            words, indices = self._words, self._figures_beside(amount)
+            bare = [read_word(words, index, "percent", self._conventions) for index in indices]
+            yield from sorted(bare, key=self._unlike_a_rate)
 
     def _rates_beside(self, index: int) -> list[Candidate]:
-        tagged = self._tagged_beside(Role.TAX_PART_RATE, index)
-        texts = self._words.texts
-        return tagged or [self._percentage(i) for i in self._words.around(index) if "%" in texts[i]]
+        if tagged := self._tagged_beside(Role.TAX_PART_RATE, index):
+            return tagged
+        signs = [i for i in self._words.around(index) if "%" in self._words.texts[i]]
+        return [self._percentage(i) for i in sorted(signs, key=lambda i: abs(i - index))]
 
     def _percentage(self, index: int) -> Candidate:
         """The word with the percent sign, and the one before it if that has the number."""
-        has_number = any(map(str.isdigit, self._words.texts[index]))
+        has_number = _DIGIT.search(self._words.texts[index])
         indices = [index] if has_number or not index else [index - 1, index]
         span = Span(indices, [weights.UNTAGGED_SCORE] * len(indices))
         return read_span(self._words, span, "percent", self._conventions)
@@ -153,15 +158,19 @@ class TaxSplitter:
         repeats = [span.indices[0] for span in spans[: weights.MOST_SPANS]]
         for first in dict.fromkeys([amount.first, *repeats]):
             if texts[first] == texts[amount.first]:
-                for index in self._words.around(first):
-                    if any(map(str.isdigit, texts[index])) and "%" not in texts[index]:
+                for index in sorted(self._words.around(first), key=lambda i: abs(i - first)):
+                    if index != first and "%" not in texts[index] and _DIGIT.search(texts[index]):
                         yield index
 
     def _from_summary(self, tax: Candidate) -> list[Chosen]:
         """Lines near the tax that the network missed, if their amounts make the whole tax."""
         words = self._words
-        worded = [index for index in self._near(tax) if not words.texts[index].isalpha()]
-        figures = [index for index in worded if _FIGURE.fullmatch(words.texts[index])]
+        # A summary's line may have been taken for a row, but does not multiply out as one.
+        rows = {words.lines[i.cells[Role.ITEM_AMOUNT].first] for i in self._items if i.gap == 0}
+        free = [i for i in self._near(tax) if words.lines[i] not in rows]
+        figures = [
+            i for i in free if not words.texts[i].isalpha() and _FIGURE.match(words.texts[i])
+        ]
         by_rate: dict[float | None, Chosen] = {}
         for _, line in groupby(figures, words.lines.__getitem__):
             if found := self._on_line(list(line)[-weights.MOST_SUMMARY_FIGURES :]):
@@ -210,7 +219,8 @@ class TaxSplitter:
         taxes: list[Chosen] = []
         for rows in self._rows_by_rate().values():
             rate, base = rows[0].cells[Role.ITEM_TAX_RATE], _rows_sum(rows)
-            amount = round(Decimal(base.value or 0) * Decimal(rate.value or 0) / 100, 2)
+            exact = Decimal(base.value or 0) * Decimal(rate.value or 0) / 100
+            amount = exact.quantize(Decimal("0.01"), ROUND_HALF_UP, _ANY_SIZE)
             taxes.append({"rate": rate, "base": base, "amount": _derived(tax, amount)})
         whole = sum([one["amount"].number or 0.0 for one in taxes])
         return taxes if len(taxes) > 1 and same(whole, tax.number or 0.0) else []

@@ -48,7 +48,8 @@ def as_digits(text: str) -> str:
 
 def letters_and_digits(text: str) -> str:
     """The folded text without spaces and punctuation."""
-    return _NOT_ALPHANUMERIC.sub("", fold(text))
+    text = fold(text)
+    return text if text.isalnum() else _NOT_ALPHANUMERIC.sub("", text)
 
 
 def skeleton(text: str) -> str:

@@ -101,8 +101,8 @@ class Evidence:
         candidates = min(named, key=len)
         if len(candidates) == 1:
             return candidates[0], True
-        if first.currency_known and first.currency in candidates:
-            return first.currency, True
+        if first.currency in candidates and (first.currency_known or not self._signs):
+            return first.currency, first.currency_known
         fitting = [s for s in self._signs if any(c[0] in candidates for c in named_currencies(s))]
         return _currency(self._text, self._hints.currency, [sign, *fitting], "", self._origin)
 
@@ -193,7 +193,7 @@ def _local_date_order(origin: Origin, currency: str | None) -> tuple[DateOrder, 
 def _currency(
     text: str, hint: str | None, tagged: Sequence[str], figures: str, origin: Origin
 ) -> tuple[str | None, bool]:
-    named = Counter(found for sign in tagged for found in named_currencies(sign))
+    named = Counter([found for sign in tagged for found in named_currencies(sign)])
     named = named or page_currencies(figures)
     if not named and hint:
         return hint, True

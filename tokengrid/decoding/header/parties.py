@@ -81,7 +81,7 @@ def _blocks(words: Words, vendor: Floats, buyer: Floats, kind: Kind) -> list[_Bl
     own: list[float] = vendor.tolist()
 
     def vendor_share(span: Span) -> float:
-        return sum([own[index] for index in span.indices]) / (span.score * len(span.indices))
+        return sum(map(own.__getitem__, span.indices)) / (span.score * len(span.indices))
 
     def clash(upper: Span, lower: Span) -> bool:
         return abs(vendor_share(upper) - vendor_share(lower)) > weights.PARTY_GAP

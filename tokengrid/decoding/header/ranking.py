@@ -52,8 +52,8 @@ def read_spans(
     words: Words, spans: Spans, key: str, kind: Kind, conventions: Conventions
 ) -> list[Candidate]:
     """The likeliest spans of one tag, each read by itself."""
-    best = spans.get(key, [])[: weights.MOST_SPANS]
-    if key == Role.BIC:
+    best = spans[key][: weights.MOST_SPANS]
+    if kind == "identifier" and key == Role.BIC:
         return [_read_bic(words, span, conventions) for span in best]
     return [read_span(words, span, kind, conventions) for span in best]
 
