@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from tokengrid.schema import BACKGROUND
 from tokengrid.training.generator.clutter import odd_code
 from tokengrid.training.generator.draft import Draft, Pair
-from tokengrid.training.generator.forms import caption_left, inline
+from tokengrid.training.generator.forms import boxes, caption_left, inline
 from tokengrid.training.generator.layout import LEFT, Block, beside, lines, paragraph, stack
 from tokengrid.training.generator.parties import Party
-from tokengrid.training.generator.text import Text, join, say
+from tokengrid.training.generator.text import Text, join, retagged, say
 
 SEPARATORS = (",", ",", "·", "•", "|", "-", "–", "/", "")
+_WAYS = {"phone": "phone", "fax": "phone", "email": "web_address", "web": "web_address"}
 
 
 def address_lines(party: Party, tag: str) -> list[Text]:
@@ -31,7 +31,7 @@ def contact_pairs(draft: Draft, party: Party, share: float) -> list[Pair]:
         ways = {"phone": party.phone, "fax": draft.inventor.phone()} | ways
     bare = draft.chance(0.35)
     return [
-        ([] if bare and key != "fax" else draft.caption(key), say(value))
+        ([] if bare and key != "fax" else draft.caption(key), say(value, _WAYS[key]))
         for key, value in ways.items()
         if draft.chance(share)
     ]
@@ -41,12 +41,23 @@ def logo(draft: Draft, width: float, align: float, full_name: bool) -> Block:
     """The name in large type. Its first word alone is background: the name stands elsewhere."""
     rng, vendor = draft.rng, draft.vendor
     if not full_name and (vendor.brand == vendor.name or draft.chance(0.6)):
-        return Block(height=rng.uniform(15, 60))  # a picture, which has no words
+        picture = Block(height=rng.uniform(15, 60))  # which has no words
+        below = slogan(draft) if draft.chance(0.2) else []
+        font = draft.font.scaled(rng.uniform(1, 1.6))
+        return stack([picture, paragraph(below, font, width, align)])
     name = draft.vendor_name() if full_name else say(vendor.brand.split()[0])
     font = draft.font.scaled(rng.uniform(1.3, 1.6 if draft.narrow else 2.7)).bold()
-    slogan = say(draft.language.names["slogans"].any(rng)) if draft.chance(0.3) else []
-    parts = [paragraph(name, font, width, align), paragraph(slogan, draft.font, width, align)]
+    below = slogan(draft) if draft.chance(0.3) else []
+    parts = [paragraph(name, font, width, align), paragraph(below, draft.font, width, align)]
     return stack(parts, align=align)
+
+
+def slogan(draft: Draft) -> Text:
+    """A slogan or a line of business, which may read much like a name."""
+    names, rng = draft.language.names, draft.rng
+    trades = rng.choice((" ", " & ", " - ", ", ")).join(names["trades"].any(rng) for _ in range(2))
+    words = rng.choice((names["slogans"].any(rng), trades, draft.inventor.words(3).capitalize()))
+    return say(words.upper() if draft.chance(0.2) else words, "slogan")
 
 
 class PartyBlocks:
@@ -82,7 +93,7 @@ class PartyBlocks:
             if draft.chance(0.25):
                 extras.insert(draft.rng.randint(0, 1), ([], draft.register()))
         if draft.chance(0.08):
-            extras.append((draft.caption("customer_number"), say(draft.identifier(("C", "K")))))
+            extras.append((draft.caption("customer_number"), draft.customer_number))
         return self._block(draft.buyer, "buyer", extras, width, align, headed)
 
     def window(self, width: float, sender: bool) -> Block:
@@ -99,6 +110,19 @@ class PartyBlocks:
             party = replace(party, name=name, address=draft.inventor.address(), has_country=False)
         return self._block(party, "ship_to", [], width, align, headed=True)
 
+    def third_party(self, width: float, align: float) -> Block:
+        """A carrier, agent or party to notify, set like those that matter."""
+        draft = self.draft
+        party = draft.inventor.party(is_vendor=True, has_country=draft.chance(0.5))
+        key = draft.rng.choice(("shipping_method", "bank", "contact"))
+        heading = draft.with_colon(draft.unrelated_caption(key))
+        body = [say(line, "other_party") for line in (party.name, *party.address)]
+        parts = [
+            paragraph(heading, self.heading_font, width, align),
+            lines(body, draft.font, width, align),
+        ]
+        return stack(parts, self.heading_gap, align)
+
     def _block(
         self,
         party: Party,
@@ -109,11 +133,10 @@ class PartyBlocks:
         headed: bool,
     ) -> Block:
         draft, font = self.draft, self.draft.font
-        tagged = role != "ship_to"
-        name = say(party.name, f"{role}_name" if tagged else BACKGROUND)
+        name = say(party.name, f"{role}_name")
         if role == "vendor" and self.vendor_unnamed and not headed and not self.as_form:
             name = []
-        address = address_lines(party, f"{role}_address" if tagged else BACKGROUND)
+        address = address_lines(party, f"{role}_address")
         caption = draft.with_colon(draft.caption(role)) if headed or self.as_form else []
         heading = paragraph(caption, self.heading_font, width, align)
         if self.as_form:
@@ -121,9 +144,13 @@ class PartyBlocks:
             if self.form_style > 0.75:  # the role is the name's caption
                 pairs[0], heading = (draft.caption(role), name), Block()
             elif self.form_style < 0.4:
-                code = odd_code(draft) if draft.chance(0.5) else say(draft.identifier(("C", "K")))
+                code = odd_code(draft) if draft.chance(0.5) else draft.other_number()
                 pairs.insert(draft.rng.choice((0, 0, 1)), (draft.caption("number"), code))
-            form = caption_left(draft, pairs, font, width)
+            form = (
+                boxes(draft, pairs, width)
+                if draft.boxed
+                else caption_left(draft, pairs, font, width)
+            )
             return stack([heading, form], self.heading_gap)
         sideways = self.heading_left and 0 < heading.width < width * 0.35
         if sideways:
@@ -153,15 +180,14 @@ class PartyBlocks:
         draft = self.draft
         if party.is_person and role != "vendor" and draft.chance(0.2):
             return draft.value("attention"), []
-        if party.is_person or not draft.chance(0.1 if role == "vendor" else 0.33):
+        if party.is_person or not draft.chance(0.2 if role == "vendor" else 0.33):
             return [], []
         if role == "vendor":
-            branch = draft.inventor.words(2).title()
-            return [], say(draft.inventor.person() if draft.chance(0.6) else branch)
+            return [], draft.person() if draft.chance(0.4) else slogan(draft)
         if draft.chance(0.2):
-            return [], draft.value("department")
+            return [], retagged(draft.value("department"), "slogan")
         prefix = draft.value("attention") if draft.chance(0.55) else []
-        contact = prefix + say(draft.inventor.person())
+        contact = prefix + draft.person()
         return (contact, []) if draft.chance(0.25) else ([], contact)
 
     def _form(self, party: Party, name: Text, address: list[Text]) -> list[Pair]:
@@ -182,5 +208,5 @@ class PartyBlocks:
                 ]
         pairs += country
         if draft.chance(0.4):
-            pairs.append((draft.caption("contact"), say(draft.inventor.person())))
+            pairs.append((draft.caption("contact"), draft.person()))
         return pairs

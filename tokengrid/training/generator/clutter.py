@@ -1,4 +1,4 @@
-"""Sets what a page holds besides the invoice: text of no known kind, all of it background."""
+"""Sets what a page holds besides the invoice: text of no known kind."""
 
 from decimal import Decimal
 
@@ -19,7 +19,7 @@ _LONGEST_RULE = 100
 def odd_code(draft: Draft) -> Text:
     """A reference, key or registration that is none of the extracted ones."""
     code = expand(draft.rng.choice(_CODES), draft.rng).replace("_", " ")
-    return say(code.lower() if draft.chance(0.15) else code)
+    return say(code.lower() if draft.chance(0.15) else code, "other_number")
 
 
 def odd_figure(draft: Draft) -> Text:
@@ -44,15 +44,16 @@ def odd_pair(draft: Draft) -> Pair:
     caption = say(inventor.words(draft.rng.randint(1, 2)).capitalize())
     if kind < 0.35:
         caption += draft.value("number")
-        value = say(draft.identifier()) if draft.chance(0.5) else odd_code(draft)
+        value = draft.other_number() if draft.chance(0.5) else odd_code(draft)
     elif kind < 0.45:
         caption += say(draft.language.columns["date"].options[0])
         value = draft.other_date()
     elif kind < 0.75:
         value = odd_figure(draft)
     else:
-        makers = (inventor.town, inventor.person, inventor.coinage, lambda: inventor.words(3))
-        value = say(draft.rng.choice(makers)())
+        value = draft.rng.choice(
+            (say(inventor.town(), "other_party"), draft.person(), say(inventor.words(3)))
+        )
     return draft.styled(caption), value
 
 
@@ -81,8 +82,9 @@ def aside(draft: Draft, width: float) -> Block:
         texts = [say(mark.format(n + 1)) + odd_sentence(draft) for n in range(rng.randint(1, 5))]
         body = lines(texts if mark or draft.chance(0.5) else [join(texts, "")], font, width)
     else:
-        title = draft.language.captions[rng.choice(("bank", "ship_to"))].any(rng)
-        body = lines(map(say, [inventor.bank(), *inventor.address()]), font, width)
+        title = draft.language.captions["bank"].any(rng)
+        bank = [say(line, "other_party") for line in (inventor.bank(), *inventor.address())]
+        body = lines(bank, font, width)
     heading = paragraph(say(title), font.scaled(rng.uniform(1, 1.3)).bold(), width)
     return stack([heading, body] if kind >= 0.92 or draft.chance(0.55) else [body], font.size * 0.3)
 
@@ -92,7 +94,7 @@ def print_marks(draft: Draft) -> Block:
     font, inventor = draft.font.scaled(0.8), draft.inventor
     path = "/".join(inventor.words(2).split())
     marks = (
-        say(f"https://{inventor.coinage().lower()}.com/{path}/") + odd_code(draft),
+        say(f"https://{inventor.coinage().lower()}.com/{path}/", "web_address") + odd_code(draft),
         odd_code(draft),
         say(f"© {draft.date.year} {inventor.words(3)}"),
         say(f"{inventor.words(3).capitalize()} {inventor.coinage()} {expand('%.#', draft.rng)}"),

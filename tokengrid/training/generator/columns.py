@@ -5,7 +5,7 @@ from datetime import timedelta
 from decimal import Decimal
 from itertools import accumulate
 
-from tokengrid.schema import item_tag
+from tokengrid.schema import BACKGROUND, item_tag
 from tokengrid.training.generator.draft import Draft
 from tokengrid.training.generator.layout import CENTRE, LEFT, RIGHT
 from tokengrid.training.generator.sale import GOODS, Item, rounded
@@ -64,6 +64,9 @@ def draw_columns(draft: Draft) -> list[Column]:
         order.remove("tax_rate")
         order.insert(order.index(rng.choice(("quantity", "unit_price"))), "tax_rate")
     order.insert(order.index(rng.choice(("quantity", "unit_price", "discount"))), "measure")
+    if draft.chance(0.3):
+        order.remove("other")
+        order.insert(order.index("description"), "other")
     order.insert(order.index("product_code") + 1, "second_code")
     cells = _Cells(draft, keys)
     # Where prices include tax, the only price and amount may be headed as gross ones.
@@ -76,7 +79,9 @@ def draw_columns(draft: Draft) -> list[Column]:
     columns = []
     for key in filter(keys.__contains__, order):
         header = [] if key == "currency" else draft.caption(headed_as.get(key, key), "columns")
-        if key in ("measure", "second_code") and draft.chance(0.7):
+        if key == "other" and draft.chance(0.5):
+            header = draft.caption("other_number")
+        elif key in ("measure", "second_code") and draft.chance(0.7):
             header = draft.styled(say(draft.inventor.words(rng.randint(1, 2)).title()))
         if in_header and key in ("unit_price", "amount", "gross_amount"):
             header = header + unit
@@ -103,7 +108,7 @@ def _keys(draft: Draft) -> set[str]:
         "position": 0.33,
         "product_code": 0.5 if tangible else 0.13,
         "date": 0.7 if sale.trade == "travel" else 0.02 if tangible else 0.12,
-        "other": 0.07,
+        "other": 0.45 if sale.trade == "travel" else 0.07,
         "measure": 0.1,
         "second_code": 0.06 * tangible,
     }
@@ -140,6 +145,7 @@ class _Cells:
         suffixes = ("", " {}", "{}", " x", "x", " @")
         self.suffix = "" if "unit" in keys else rng.choices(suffixes, (70, 21, 3, 3, 2, 1))[0]
         self.percent_sign, self.per_unit = draft.chance(0.75), draft.chance(0.04)
+        self.discount_as_money = draft.chance(0.25)
         self.positions = rng.choices(_POSITIONS, (68, 12, 8, 6, 4, 2))[0]
         self.lump_sums = "amount" in keys and draft.chance(0.05)  # single items show no quantity
         self.tax_label = rng.choices(("", draft.sale.tax_name, "S"), (88, 10, 2))[0]
@@ -153,10 +159,13 @@ class _Cells:
             case "product_code":
                 return product_codes(draft)
             case "position":
-                return [say(self.positions.format(n + 1)) for n in range(len(self.items))]
+                return [
+                    say(self.positions.format(n + 1), "row_position")
+                    for n in range(len(self.items))
+                ]
             case "date":
                 days = sorted((draft.rng.randint(0, 30) for _ in self.items), reverse=True)
-                return [self.notation.date(draft.date - timedelta(n)) for n in days]
+                return [self.notation.date(draft.date - timedelta(n), "other_date") for n in days]
             case "balance":
                 sums = accumulate(item.amount for item in self.items)
                 return [self.notation.amount(total, marked=self.marked) for total in sums]
@@ -170,13 +179,14 @@ class _Cells:
                 return []
             case "quantity":
                 number = notation.number(item.quantity, tag, self.quantity_places)
-                suffix = say(self.suffix.format(item.unit))
+                unit = draft.tag(item_tag("unit")) if self.suffix == " {}" else BACKGROUND
+                suffix = say(self.suffix.format(item.unit), unit)
                 return number + suffix if self.suffix.startswith(" ") else glue(number, suffix)
             case "ordered":
                 extra = draft.rng.choice((0, 0, 1, 5))
                 return notation.number(item.quantity + extra, places=self.quantity_places)
             case "unit":
-                return say(item.unit)
+                return say(item.unit, tag)
             case "unit_price":
                 price = notation.amount(item.price, tag, self.marked_price, sale.price_places)
                 return price + say(f"/ {item.unit}") if self.per_unit else price
@@ -185,7 +195,11 @@ class _Cells:
                 return notation.amount(gross, marked=self.marked_price)
             case "discount":
                 shown = item.discount or not self.marked
-                return draft.percent(item.discount, signed=self.percent_sign) if shown else []
+                if self.discount_as_money:
+                    saving = rounded(item.quantity * item.price, notation.places) - item.amount
+                    return notation.amount(saving, tag, self.marked) if shown else []
+                tag = item_tag("discount_rate")
+                return draft.percent(item.discount, tag, self.percent_sign) if shown else []
             case "tax_rate":
                 return say(self.tax_label) + draft.percent(self._rate(item), tag, self.percent_sign)
             case "tax_amount":
@@ -201,7 +215,7 @@ class _Cells:
                 size = Decimal(draft.rng.choice((1, 1, 6, 10, 20, 24, draft.rng.randint(2, 900))))
                 return notation.number(size * self.measure_scale)
             case "second_code":
-                return say(expand("%############", draft.rng))
+                return say(expand("%############", draft.rng), "other_number")
             case "other":
                 return say(expand(self.other, draft.rng))
         return []

@@ -7,7 +7,7 @@ from tokengrid.training.generator.draft import Draft
 from tokengrid.training.generator.forms import inline
 from tokengrid.training.generator.layout import Block, Font, lines, paragraph, stack
 from tokengrid.training.generator.sale import GOODS, Item
-from tokengrid.training.generator.text import Text, expand, fill, in_row, say
+from tokengrid.training.generator.text import Text, expand, fill, in_row, retagged, say
 
 _CODE_FORMS = ("[{code}] {name}", "{code} {name}", "{code} - {name}", "{name} ({code})")
 _FIGURES = ("%############", "??%######", "%###-##", "%#.#", "%#######")
@@ -31,7 +31,7 @@ def set_descriptions(draft: Draft, font: Font, width: float, has_code_column: bo
         )
         # Text on a line of its own is a note on the item, and no part of its name.
         name = say(head if own_line else f"{head} {rest}".strip(), tag)
-        below = [say(rest)] if own_line else []
+        below = [say(rest, "row_note")] if own_line else []
         if code and code_form:
             name = fill(code_form, {"code": code, "name": name})
         elif code:
@@ -39,7 +39,8 @@ def set_descriptions(draft: Draft, font: Font, width: float, has_code_column: bo
         if draft.chance(details):
             kind = rng.random()
             below += [
-                _detail(draft, item, (kind + n / 2) % 1) for n in range(rng.choice((1, 1, 2)))
+                retagged(_detail(draft, item, (kind + n / 2) % 1), "row_note")
+                for n in range(rng.choice((1, 1, 2)))
             ]
         first = paragraph(in_row(name, index), font, width)
         blocks.append(stack([first, lines([in_row(text, index) for text in below], small, width)]))

@@ -12,13 +12,20 @@ from tokengrid.training.generator.layout import Font
 from tokengrid.training.generator.notation import draw_notation
 from tokengrid.training.generator.parties import Inventor
 from tokengrid.training.generator.sale import draw_sale
-from tokengrid.training.generator.text import Text, Token, expand, fill, glue, say
+from tokengrid.training.generator.text import Text, Token, expand, fill, glue, retagged, say
 from tokengrid.values.identifiers import read_tax_id
 
 Pair = tuple[Text, Text]  # a caption and its value
 
-_KINDS = {"invoice": 91, "credit_note": 5, "quote": 2, "delivery": 1, "letter": 1}
+_KINDS = {"invoice": 92, "credit_note": 4.5, "quote": 1.7, "delivery": 0.9, "letter": 0.9}
 _TYPES: dict[str, DocumentType] = {"invoice": "invoice", "credit_note": "credit_note"}
+# These are laid out as invoices are, under another heading.
+_INVOICE_LIKES: dict[DocumentType, float] = {
+    "invoice": 94,
+    "receipt": 3,
+    "pro_forma": 2,
+    "reminder": 1,
+}
 _A4, _LETTER = (595.0, 842.0), (612.0, 792.0)
 _NUMBERS = (  # noqa: SIM905
     "%### %#### %##### %####### %######### 000### 00%#### %## %# {y}-### {y}-0### {y}#### {y}/### "
@@ -43,6 +50,8 @@ class Draft:
         self.language = load_language(code)
         self.kind = rng.choices(list(_KINDS), list(_KINDS.values()))[0]
         self.document_type = _TYPES.get(self.kind, "other")
+        if self.kind == "invoice":
+            [self.document_type] = rng.choices(list(_INVOICE_LIKES), list(_INVOICE_LIKES.values()))
         self.priced = self.kind not in ("delivery", "letter")
         speaker = self.country = _country(rng, self.language)
         if code == "en" and self.chance(0.25):
@@ -58,6 +67,7 @@ class Draft:
     def _draw_style(self, bilingual: bool) -> None:
         rng = self.rng
         self.narrow = self.chance(0.035)
+        self.boxed = not self.narrow and self.chance(0.08)  # a form, with a caption in each box
         self.page_size = _LETTER if self.chance(0.9 if self.country.letter_paper else 0.05) else _A4
         self.margin = rng.uniform(22, 72)
         if self.narrow:
@@ -86,6 +96,9 @@ class Draft:
         self.date = date(2008, 1, 1) + timedelta(rng.randrange(8000))
         self.days = rng.choice((0, 7, 10, 14, 14, 15, 21, 30, 30, 30, 45, 60))
         self.number = say(number := self.identifier(), self.tag("invoice_number"))
+        # Some bills carry only an account's or an order's number.
+        self.numbered = self.kind != "invoice" or self.chance(0.93)
+        self.customer_number = say(self.identifier(("C", "K", "??")), "customer_number")
         self.issued = self.notation.date(self.date, self.tag("invoice_date"))
         self.due = self.notation.date(self.date + timedelta(self.days), "due_date")
         self.order = say(
@@ -94,10 +107,7 @@ class Draft:
         patterns = self.country.references
         reference = expand(patterns.usual(rng), rng) if patterns else self.identifier()
         self.reference = say(reference if self.chance(0.8) else number, "payment_reference")
-        self.iban: Text = []
-        if (iban := inventor.iban()) and self.priced:
-            grouped = " ".join(iban[i : i + 4] for i in range(0, len(iban), 4))
-            self.iban = say(grouped if self.chance(0.6) else iban, "iban", iban)
+        self.iban = self.account("iban") if self.priced else []
         low, high = rng.choices(((1, 1), (2, 4), (5, 10), (11, 40)), (30, 43, 20, 7))[0]
         sign = -1 if self.kind == "credit_note" and self.chance(0.5) else 1
         tax_name = self.tax_words.taxes.usual(rng)
@@ -118,15 +128,31 @@ class Draft:
         form = form.format(y=year, s=f"{year % 100:02}", m=f"{self.date.month:02}", p=prefix)
         return expand(form.replace("_", " "), self.rng)
 
-    def other_date(self) -> Text:
+    def account(self, tag: str) -> Text:
+        """A new IBAN, where the country has them."""
+        iban = self.inventor.iban() or ""
+        grouped = " ".join(iban[i : i + 4] for i in range(0, len(iban), 4))
+        return say(grouped if self.chance(0.6) else iban, tag, iban)
+
+    def other_number(self) -> Text:
+        return say(self.identifier(), "other_number")
+
+    def other_date(self, tag: str = "other_date") -> Text:
         """A date that is neither the invoice's nor its due date, though it may read the same."""
-        return self.notation.date(self.date - timedelta(max(self.rng.randint(-8, 30), 0)))
+        return self.notation.date(self.date - timedelta(max(self.rng.randint(-8, 30), 0)), tag)
+
+    def person(self) -> Text:
+        return say(self.inventor.person(), "contact")
+
+    def terms(self) -> Text:
+        return retagged(self.value("terms_value"), "payment_terms")
 
     def period(self) -> Text:
         start = self.date - timedelta(self.rng.choice((0, 30, 31, 45)))
         end = start + timedelta(self.rng.choice((6, 29, 30, 364)))
         between = self.value("to") if self.chance(0.4) else say("-")
-        return self.notation.date(start) + between + self.notation.date(end)
+        printed = self.notation.date(start) + between + self.notation.date(end)
+        return retagged(printed, "service_period", f"{start}/{end}")
 
     def percent(self, rate: Decimal, tag: str = BACKGROUND, signed: bool = True) -> Text:
         places = self._rate_places if rate == int(rate) else None
@@ -187,7 +213,11 @@ class Draft:
         return caption, say(party.tax_id, f"{role}_tax_id", read_tax_id(party.tax_id))
 
     def register(self) -> Text:
-        return say(expand(self.country.registers.any(self.rng), self.rng))
+        """A line with a company's other number, whose words with no digit are its caption."""
+        words = expand(self.country.registers.any(self.rng), self.rng).split()
+        return [
+            Token(w, "register_number" if any(map(str.isdigit, w)) else BACKGROUND) for w in words
+        ]
 
     def sentence(self, key: str, **values: Text) -> Text:
         template = self.language.prose[key].any(self.rng)
@@ -195,12 +225,12 @@ class Draft:
             asked = key in ("pay_by", "pay_within", "pay_to")
             values = {
                 "vendor": self.vendor_name(),
-                "phone": say(self.vendor.phone),
-                "email": say(self.vendor.email),
-                "person": say(self.inventor.person()) if "{person" in template else [],
+                "phone": say(self.vendor.phone, "phone"),
+                "email": say(self.vendor.email, "web_address"),
+                "person": self.person() if "{person" in template else [],
                 "other_date": self.other_date() if "{other_date" in template else [],
                 "total": self.amount_due() if asked else self.total(),
-                "number": self.number,
+                "number": self.number if self.numbered else [],
                 "date": self.issued,
                 "due": self.due,
                 "days": say(str(self.days or 30)),

@@ -9,11 +9,13 @@ from tokengrid.training.generator.layout import (
     RIGHT,
     Block,
     Font,
+    beside,
     grid,
     lines,
     paragraph,
     spread,
     stack,
+    within,
 )
 from tokengrid.training.generator.text import Text, say
 
@@ -37,6 +39,8 @@ def caption_left(
     else:
         pairs = [(draft.with_colon(caption), value) for caption, value in pairs]
     value_width = min(max(font.measure(value) for _, value in pairs), width * 0.62)
+    if draft.chance(0.04):
+        value_width = min(value_width, font.size * 6.5)
     caption_width = width - value_width - font.size
     rows = [
         (
@@ -68,6 +72,7 @@ def strip(draft: Draft, pairs: Sequence[Pair], width: float) -> Block:
     colons, reach = draft.chance(0.3), rng.choice((1, rng.uniform(0.3, 1)))
     most = max(1, min(rng.randint(4, 7), int(width / font.size / 8)))
     bands = -(-len(pairs) // most)
+    cramped = draft.chance(0.12)  # so that a date in words wraps
     blocks = []
     for index in range(bands):
         band = pairs[len(pairs) * index // bands : len(pairs) * (index + 1) // bands]
@@ -80,9 +85,31 @@ def strip(draft: Draft, pairs: Sequence[Pair], width: float) -> Block:
         cells = []
         for head, (_, value) in zip(heads, band, strict=True):
             head.height = height
-            cells.append(stack([head, paragraph(value, font, room * 1.15, align)], align=align))
+            cell = paragraph(value, font, font.size * 6.5 if cramped else room * 1.15, align)
+            cells.append(stack([head, cell], align=align))
         blocks.append(spread(cells, width, font.size * 0.7, reach))
     return stack(blocks, font.size * rng.uniform(0.4, 1.4))
+
+
+def boxes(draft: Draft, pairs: Sequence[Pair], width: float) -> Block:
+    """An official form: rows of boxes of uneven width, each with a small caption in its corner."""
+    rng, font = draft.rng, draft.font
+    small, align = font.scaled(rng.uniform(0.6, 0.9)), rng.choice((LEFT, LEFT, LEFT, CENTRE, RIGHT))
+    rows: list[list[tuple[Pair, float]]] = [[]]
+    for pair in pairs:
+        need = max(small.measure(pair[0]), font.measure(pair[1])) + font.size * rng.uniform(1, 5)
+        if rows[-1] and need + sum(taken for _, taken in rows[-1]) > width:
+            rows.append([])
+        rows[-1].append((pair, need))
+    bands = []
+    for row in rows:
+        stretch, cells = width / sum(need for _, need in row), []
+        for (caption, value), need in row:
+            room = need * stretch - font.size
+            entry = within(paragraph(value, font, room), room, align)
+            cells.append(stack([paragraph(caption, small, room), entry], font.size * 0.15))
+        bands.append(beside(cells, font.size))
+    return stack(bands, font.size * rng.uniform(0.2, 0.7))
 
 
 def listed(draft: Draft, pairs: Sequence[Pair], width: float, align: float) -> Block:

@@ -73,6 +73,16 @@ _PLANS = (
     "title aside / from to / refs",
     "logo title+refs / to _",
     "title / refs / to _",
+    "logo refs / to aside",
+    "logo title+refs / to ship / refs",
+    "title / from refs / to aside / ship aside",
+)
+_FORM_PLANS = (
+    "vendor title+refs / refs / to",
+    "vendor title refs / refs / to / ship",
+    "title / refs / from / to",
+    "title / from refs / to refs / ship aside",
+    "title / from+to refs",
 )
 _RECEIPT_PLANS = (
     "vendor / title / refs",
@@ -90,7 +100,7 @@ class Header:
         self._parts = [part for band in bands for cell in band for part in cell]
         self._logo_names = "logo" in self._parts and draft.chance(0.5)
         # Parties that have the page's whole width are mostly printed as forms.
-        as_form = draft.chance(0.6 if [["from"]] in bands else 0.06)
+        as_form = draft.chance(0.6 if draft.boxed or [["from"]] in bands else 0.06)
         self.parties = PartyBlocks(draft, self._logo_names, as_form)
         self.references = References(draft)
         self._refs_left = self._parts.count("refs")
@@ -107,7 +117,9 @@ class Header:
 
     def _plan(self) -> list[list[list[str]]]:
         draft, rng = self.draft, self.draft.rng
-        plan = rng.choice(_RECEIPT_PLANS if draft.narrow else _PLANS)
+        plan = rng.choice(
+            _RECEIPT_PLANS if draft.narrow else _FORM_PLANS if draft.boxed else _PLANS
+        )
         bands = [[cell.split("+") for cell in band.split()] for band in plan.split("/")]
         if not draft.narrow and draft.chance(0.07):
             cells = [[part] for part in ("title", "refs", "to", rng.choice(("from", "vendor")))]
@@ -150,6 +162,8 @@ class Header:
                 return parties.window(width, draft.chance(0.35 if self.names_vendor else 0.7))
             case "ship" if draft.chance(0.55):
                 return parties.ship_to(width, align)
+            case "ship" | "aside" | "_" if draft.chance(0.06 if name == "_" else 0.2):
+                return parties.third_party(width, align)
             case "aside" | "_" if draft.chance(0.7 if name == "aside" else 0.08):
                 return aside(draft, width)
             case "title":

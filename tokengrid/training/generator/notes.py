@@ -28,7 +28,7 @@ from tokengrid.training.generator.layout import (
 )
 from tokengrid.training.generator.references import number_pair
 from tokengrid.training.generator.sale import rounded
-from tokengrid.training.generator.text import Text, expand, in_row, join, say
+from tokengrid.training.generator.text import Text, expand, in_row, join, retagged, say
 
 
 def introduction(draft: Draft, names_invoice: bool) -> Block:
@@ -44,6 +44,8 @@ def introduction(draft: Draft, names_invoice: bool) -> Block:
         texts.append(draft.sentence("invoice"))
     elif wordy:
         texts.append(draft.sentence("intro"))
+    if draft.document_type in ("receipt", "pro_forma") and draft.chance(0.4):
+        texts.append(retagged(draft.value("disclaimer"), "disclaimer"))
     if draft.chance(0.07):
         texts.append(draft.sentence("order"))
     if draft.as_letter:
@@ -71,15 +73,18 @@ def payment_terms(draft: Draft, width: float) -> Block:
         if draft.chance(0.55):
             texts.append(draft.sentence(draft.rng.choice(("pay_by", "pay_within"))))
         elif draft.chance(0.3):
-            texts.append(inline(draft, (draft.caption("terms"), draft.value("terms_value"))))
+            texts.append(inline(draft, (draft.caption("terms"), draft.terms())))
         if draft.chance(0.1):
             texts.append(inline(draft, (draft.caption("due_date"), draft.due)))
         if draft.iban and draft.chance(0.12):
             texts.append(draft.sentence("pay_to"))
-        if draft.chance(0.06):
+        elif draft.iban and draft.chance(0.1):
+            own = draft.account("buyer_iban")
+            texts.append(draft.sentence("direct_debit", iban=own, code=draft.other_number()))
+        if draft.chance(0.08):
             saving = rounded(sale.total / 50, draft.notation.places)
             amount = draft.notation.amount(saving, marked=True)
-            early = draft.notation.date(draft.date + timedelta(draft.days // 3))
+            early = draft.notation.date(draft.date + timedelta(draft.days // 3), "discount_date")
             texts.append(draft.sentence("early_discount", amount=amount, other_date=early))
     if draft.chance(0.12):
         method = draft.value("payment_method_value")
@@ -97,7 +102,10 @@ def _bank_pairs(draft: Draft) -> list[Pair]:
     rng, pairs = draft.rng, []
     if draft.chance(0.7):
         pairs.append(
-            (draft.caption("bank") if draft.chance(0.6) else [], say(draft.inventor.bank()))
+            (
+                draft.caption("bank") if draft.chance(0.6) else [],
+                say(draft.inventor.bank(), "other_party"),
+            )
         )
     if draft.chance(0.2):
         pairs.insert(rng.randint(0, 1), (draft.caption("account_holder"), draft.vendor_name()))
@@ -106,12 +114,12 @@ def _bank_pairs(draft: Draft) -> list[Pair]:
             ("bank_code", ("%#-##-##", "%########", "%## ### ##", "%##-###")),
             ("account", ("%#######", "%#########", "%### #### ####", "%#-######-##")),
         ):
-            pairs.append((draft.caption(key), say(expand(rng.choice(forms), rng))))
+            pairs.append((draft.caption(key), say(expand(rng.choice(forms), rng), "other_number")))
     if draft.iban:
         pairs.append((draft.caption("iban"), draft.iban))
     if draft.chance(0.75 if draft.iban else 0.25):
         bic = expand(rng.choice(("??????%?", "????????XXX", "??????%####")), rng)
-        pairs.insert(len(pairs) - draft.chance(0.2), (draft.caption("bic"), say(bic)))
+        pairs.insert(len(pairs) - draft.chance(0.2), (draft.caption("bic"), say(bic, "bic")))
     return pairs
 
 
@@ -133,7 +141,7 @@ def farewell(draft: Draft) -> list[Block]:
     if draft.chance(0.3):
         blocks.append(within(paragraph(draft.sentence("questions"), font, width), width, align))
     if draft.chance(0.35):
-        signer = draft.rng.choice(([], [], draft.vendor_name(), say(draft.inventor.person())))
+        signer = draft.rng.choice(([], [], draft.vendor_name(), draft.person()))
         blocks.append(within(lines([draft.sentence("closing"), signer], font, width), width, align))
     if draft.kind == "invoice" and draft.chance(0.04):  # where cheques go: not the vendor's seat
         lockbox = [say(line) for line in draft.inventor.address()]
@@ -141,12 +149,25 @@ def farewell(draft: Draft) -> list[Block]:
         blocks.append(lines(payee + lockbox, font, width))
     if draft.chance(0.05):  # the billing software signs its work
         brand = draft.inventor.coinage()
-        credit = say(f"{draft.inventor.words(2).capitalize()} {brand} www.{brand.lower()}.com")
+        credit = say(draft.inventor.words(2).capitalize()) + say(brand, "other_party")
+        credit += say(f"www.{brand.lower()}.com", "web_address")
         blocks.append(within(paragraph(credit, font.scaled(0.8), width), width, CENTRE))
     if draft.chance(0.1):
         captions = [paragraph(draft.value("signature"), font, width / 2) for _ in range(2)]
         blocks.append(spread(captions, width, font.size, 0.8))
     return blocks
+
+
+def passing_mention(draft: Draft) -> Block:
+    """All that some pages say of their vendor: a copyright line, or whom to pay."""
+    name, font = draft.vendor_name(), draft.font.scaled(draft.rng.uniform(0.7, 1))
+    mentions = (
+        say(f"© {draft.date.year}") + name + draft.sentence("legal"),
+        inline(draft, (draft.caption("account_holder"), name)),
+        inline(draft, (draft.caption("vendor"), name)),
+        name + say(draft.vendor.web, "web_address"),
+    )
+    return paragraph(draft.rng.choice(mentions), font, draft.width)
 
 
 def small_print(draft: Draft, count: int) -> Block:
@@ -173,7 +194,7 @@ def footer(draft: Draft, names_vendor: bool) -> Block:
     if draft.chance(0.6):
         legal.insert(rng.randint(0, 1), draft.register())
     if draft.chance(0.3):
-        legal.append(inline(draft, (draft.caption("director"), say(draft.inventor.person()))))
+        legal.append(inline(draft, (draft.caption("director"), draft.person())))
     bank = [inline(draft, pair) for pair in _bank_pairs(draft)] if draft.chance(0.5) else []
     groups = [group for group in groups + rng.sample([legal, bank], 2) if group]
     font = replace(draft.font, size=rng.uniform(6, max(6.5, draft.font.size * 0.92)), leading=1.2)
@@ -194,7 +215,7 @@ def payment_slip(draft: Draft) -> Block:
     optional = [
         number_pair(draft),
         (draft.caption("due_date"), draft.due),
-        (draft.caption("customer_number"), say(draft.identifier(("C",)))),
+        (draft.caption("customer_number"), draft.customer_number),
         (draft.caption("payment_reference"), draft.reference),
         (draft.caption("iban"), draft.iban),
     ]
@@ -223,7 +244,7 @@ def readings(draft: Draft) -> Block:
     rows, unit = [header], say(rng.choice(("kWh", "m³", "kg", "GB", "")))
     for _ in range(rng.randint(1, 4)):
         figures = [number(Decimal(rng.randint(10, 90000)) / rng.choice((1, 10))) for _ in range(2)]
-        rows.append([say(draft.identifier()), draft.other_date(), figures[0], figures[1] + unit])
+        rows.append([draft.other_number(), draft.other_date(), figures[0], figures[1] + unit])
     return _figures(draft, rows, font)
 
 
@@ -243,7 +264,7 @@ def annex(draft: Draft) -> list[Block]:
     form = rng.choice(("0%## ### ####", "##:##:##", "??-%####", "%#:##"))
     for day in sorted(rng.choices(range(31), k=rng.randint(4, 18)), reverse=True):
         cost = notation.amount(rounded(Decimal(rng.randint(0, 2000)) / 100, notation.places))
-        when = notation.date(draft.date - timedelta(day))
+        when = notation.date(draft.date - timedelta(day), "other_date")
         rows.append([when, say(expand(form, rng)), say(str(rng.randint(1, 300))), cost])
     heading = paragraph(draft.caption("annex"), font.scaled(1.3).bold(), draft.width)
     return [heading, _figures(draft, rows, font)]

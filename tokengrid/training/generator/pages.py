@@ -19,9 +19,9 @@ from tokengrid.training.generator.layout import (
     stack,
     within,
 )
-from tokengrid.training.generator.references import date_pair, number_pair
+from tokengrid.training.generator.references import date_pair, number_pair, stamp
 from tokengrid.training.generator.table import Table
-from tokengrid.training.generator.text import say
+from tokengrid.training.generator.text import retagged, say
 from tokengrid.training.generator.totals import Totals
 
 
@@ -57,6 +57,8 @@ def set_pages(draft: Draft) -> list[Block]:
         align = draft.rng.choice((LEFT, LEFT, RIGHT))
         vendor = header.parties.vendor(draft.width * 0.6, LEFT, headed=draft.chance(0.5))
         flow.add(within(vendor, draft.width, align))
+    elif flow.vendor_at == "passing":
+        flow.add(notes.passing_mention(draft), sink=draft.chance(0.5))
     for block in closing:
         if flow.fits(block) or draft.chance(0.2):  # few let their thanks spill onto a new page
             flow.add(block)
@@ -100,10 +102,10 @@ class _Flow:
     def __init__(self, draft: Draft, header: Header) -> None:
         self.draft, rng = draft, draft.rng
         # "nowhere" stands for a letterhead that is a picture.
-        places = rng.choices(("footer", "end", "nowhere"), (72, 22, 6))
+        places = rng.choices(("footer", "end", "passing", "nowhere"), (60, 18, 16, 6))
         self.vendor_at = "header" if header.names_vendor else places[0]
         self.footer = Block()
-        if self.vendor_at != "nowhere":
+        if self.vendor_at not in ("passing", "nowhere"):
             self.footer = notes.footer(draft, names_vendor=self.vendor_at == "footer")
         if draft.chance(0.1):
             self.footer = stack([self.footer, clutter.print_marks(draft)], draft.font.size)
@@ -177,12 +179,13 @@ class _Flow:
         for number, parts in enumerate(self.pages, 1):
             parts.append((draft.margin, foot, self.footer))
             if numbered:
-                label = paragraph(page_word + say(str(number)) + of, small, draft.width)
+                counted = retagged(say(str(number)) + of, "page_number")
+                label = paragraph(page_word + counted, small, draft.width)
                 parts.append((draft.margin, number_y, within(label, draft.width, align)))
             if not draft.narrow and draft.chance(0.03):
                 font = draft.font.scaled(rng.uniform(3, 6))
-                stamp = within(paragraph(draft.value("copy"), font, draft.width), width, CENTRE)
-                parts.append((0.0, height * rng.uniform(0.25, 0.6), stamp))
+                mark = within(paragraph(stamp(draft), font, draft.width), width, CENTRE)
+                parts.append((0.0, height * rng.uniform(0.25, 0.6), mark))
             # A word that is too long for its place widens the paper rather than leaving it.
             page = place(parts)
             blocks.append(Block(max(width, page.width), max(height, page.height), parts))

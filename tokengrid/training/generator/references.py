@@ -2,19 +2,31 @@
 
 from tokengrid.training.generator.clutter import odd_pair
 from tokengrid.training.generator.draft import Draft, Pair
-from tokengrid.training.generator.forms import inline, listed, strip
+from tokengrid.training.generator.forms import boxes, inline, listed, strip
 from tokengrid.training.generator.layout import LEFT, RIGHT, Block, paragraph, spread, stack
-from tokengrid.training.generator.text import Text, glue, join, say, untagged
+from tokengrid.training.generator.text import Text, glue, join, retagged, say, untagged
+
+# Their values are extracted, so a caption of arbitrary words would teach a guess.
+_RETURNED = ("customer_number", "delivery_date", "period", "terms")
 
 
 def title_words(draft: Draft) -> Text:
     """The words that name the kind of document."""
-    words = [token.text for token in draft.caption(f"{draft.kind}_title")]
-    return say(" ".join(words), f"{draft.document_type}_title")
+    name = draft.kind if draft.document_type == "other" else draft.document_type
+    return retagged(draft.caption(f"{name}_title"), f"{draft.document_type}_title")
+
+
+def stamp(draft: Draft) -> Text:
+    """A word such as "Paid", or the mark of a copy."""
+    if draft.chance(0.4):
+        return retagged(draft.value("duplicate"), "copy_mark")
+    return draft.value("stamp")
 
 
 def number_pair(draft: Draft) -> Pair:
-    if draft.document_type == "other":
+    if not draft.numbered:
+        return draft.caption("customer_number"), draft.customer_number
+    if draft.document_type == "other" or (draft.document_type == "receipt" and draft.chance(0.7)):
         return untagged(title_words(draft)) + draft.caption("number")[:1], draft.number
     return draft.caption(f"{draft.kind}_number"), draft.number
 
@@ -31,8 +43,8 @@ class References:
     def __init__(self, draft: Draft) -> None:
         self.draft, rng = draft, draft.rng
         self.number_at = rng.choices(("list", "title", "subtitle", "prose"), (62, 26, 11, 1))[0]
-        self.date_at = "place" if draft.chance(0.1) else "list"
-        if draft.kind != "invoice" and self.number_at in ("list", "prose"):
+        self.date_at = "place" if draft.chance(0.14) else "list"
+        if not draft.numbered or (draft.kind != "invoice" and self.number_at in ("list", "prose")):
             self.number_at = "list"
         elif self.number_at == "prose" or (self.number_at != "list" and draft.chance(0.22)):
             self.date_at = self.number_at
@@ -40,7 +52,7 @@ class References:
 
     def title(self, width: float, align: float) -> Block:
         draft, rng = self.draft, self.draft.rng
-        if draft.kind == "invoice" and self.number_at == "list" and draft.chance(0.08):
+        if draft.document_type == "invoice" and self.number_at == "list" and draft.chance(0.08):
             return Block()
         title, subtitle = title_words(draft), []
         if draft.chance(0.4):
@@ -54,7 +66,7 @@ class References:
         elif self.number_at == "subtitle":
             subtitle = self._numbered(bare=0.15)
         elif draft.chance(0.06):
-            subtitle = draft.value("copy")
+            subtitle = stamp(draft)
         largest = 1.8 if self.number_at == "title" or draft.narrow else 3.0
         font = draft.font.scaled(rng.uniform(1.0, largest)).bold()
         parts = [
@@ -89,6 +101,8 @@ class References:
         if not pairs:
             return Block()
         kind = draft.rng.random()
+        if draft.boxed:
+            return boxes(draft, pairs, width)
         if width < draft.width * 0.7 or draft.narrow:
             in_strip = kind < 0.16 and len(pairs) < 7 and width > 17 * draft.font.size
             return strip(draft, pairs, width) if in_strip else listed(draft, pairs, width, align)
@@ -157,31 +171,32 @@ class References:
         draft = self.draft
         busy = draft.rng.choice((0.0, 0.5, 1.0, 1.0, 1.5, 2.5))
         makers = (
-            ("customer_number", 0.45, lambda: say(draft.identifier(("C", "K", "??")))),
-            ("other_number", 0.25, lambda: say(draft.identifier())),
-            ("other_number", 0.1, lambda: say(draft.identifier())),
-            ("other_date", 0.3, draft.other_date),
-            ("other_date", 0.08, draft.other_date),
+            ("customer_number", 0.45 * draft.numbered, lambda: draft.customer_number),
+            ("other_number", 0.25 if draft.numbered else 0.7, draft.other_number),
+            ("other_number", 0.1, draft.other_number),
+            ("delivery_date", 0.22, lambda: draft.other_date("delivery_date")),
+            ("other_date", 0.18, draft.other_date),
+            ("other_date", 0.05, draft.other_date),
             ("period", 0.12, draft.period),
-            ("contact", 0.2, lambda: say(draft.inventor.person())),
-            ("terms", 0.22, lambda: draft.value("terms_value")),
+            ("contact", 0.2, draft.person),
+            ("terms", 0.22, draft.terms),
             ("payment_method", 0.15, lambda: draft.value("payment_method_value")),
             ("shipping_method", 0.09, lambda: draft.value("shipping_method_value")),
-            ("phone", 0.05, lambda: say(draft.vendor.phone)),
-            ("email", 0.05, lambda: say(draft.vendor.email)),
-            ("page", 0.07, lambda: say("1")),
+            ("phone", 0.05, lambda: say(draft.vendor.phone, "phone")),
+            ("email", 0.05, lambda: say(draft.vendor.email, "web_address")),
+            ("page", 0.07, lambda: say("1", "page_number")),
             ("purchase_order", 0.04, list),  # a caption with nothing after it
             ("other_number", 0.04, list),
         )
         pairs: list[Pair] = [
-            (draft.unrelated_caption(key), make())
+            (draft.caption(key) if key in _RETURNED else draft.unrelated_caption(key), make())
             for key, share, make in makers
             if draft.chance(share * busy)
         ]
         if draft.chance(0.2):
             pairs += [odd_pair(draft) for _ in range(draft.rng.choice((1, 1, 2, 4)))]
         if draft.kind == "credit_note" and draft.chance(0.7):
-            pairs.append((draft.caption("original_invoice"), say(draft.identifier())))
+            pairs.append((draft.caption("original_invoice"), draft.other_number()))
         if draft.kind == "quote" and draft.chance(0.7):
-            pairs.append((draft.caption("valid_until"), untagged(draft.due)))
+            pairs.append((draft.caption("valid_until"), retagged(draft.due, "other_date")))
         return pairs

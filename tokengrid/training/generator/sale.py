@@ -11,7 +11,7 @@ from tokengrid.training.generator.text import expand
 ZERO = Decimal(0)
 GOODS = ("retail", "industrial", "food")
 _TRADES = {"retail": 20, "industrial": 16, "food": 7, "services": 22, "trades": 8}
-_TRADES |= {"software": 13, "utility": 6, "travel": 4, "transport": 4}
+_TRADES |= {"software": 13, "utility": 8, "travel": 7, "transport": 4}
 _ROUGH_UNITS_A_EURO = {"SEK": 10, "NOK": 10, "DKK": 7, "CZK": 20, "PLN": 4, "RON": 5, "HUF": 300}
 _ROUGH_UNITS_A_EURO |= {"INR": 40, "MXN": 15, "TRY": 20, "ISK": 140, "CLP": 800, "IDR": 9000}
 _MODELS = (
@@ -163,9 +163,9 @@ def _settle(sale: Sale, rng: Random, places: int) -> Sale:
         return replace(sale, paid=sale.total)
     if kind < 0.18:
         return replace(sale, paid=part)
-    if kind < 0.20:
+    if kind < 0.21:
         return replace(sale, withheld=rounded(sale.net * rng.choice((5, 7, 15, 20)) / 100, places))
-    if kind < (0.55 if sale.trade == "utility" else 0.215):
+    if kind < (0.55 if sale.trade == "utility" else 0.235):
         return replace(sale, earlier_balance=part, paid=rng.choice((part, ZERO)))
     return sale
 
@@ -182,11 +182,12 @@ def _draw_items(
     rng, goods = inventor.rng, inventor.language.goods
     level = rng.uniform(0.5, 2.0) if trade in GOODS else rng.uniform(1.0, 2.9)
     round_prices = rng.random() < (0.25 if trade in GOODS else 0.55) and places[0] == places[1]
-    singles = rng.choice((0.1, 0.4, 0.7, 1.0))
+    singles = rng.choice((0.1, 0.4, 0.7, 1.0, 1.0 if trade == "travel" else 0.4))
     wordiness = rng.choice((0.0, 0.0, 0.15, 0.4, 0.9))
     discounts = rng.choice((0, 5, 10, 25)) if rng.random() < 0.15 else 0
     units = goods["units" if trade in GOODS else "time_units"]
     usual_unit, capitals = units.usual(rng), rng.random() < 0.1
+    nightly = rng.randint(1, 4) if trade == "travel" and rng.random() < 0.6 else 0
     items: list[Item] = []
     for index in range(count):
         name, quantity = _name(inventor, trade), _quantity(rng, trade, singles)
@@ -199,6 +200,9 @@ def _draw_items(
             rebate = odd < 0.09
             name, quantity = goods["rebates" if rebate else "shipping"].any(rng), Decimal(1)
             price = rounded(-items[0].amount * sign / 5 if rebate else price / 4, places[1])
+        elif nightly and index >= nightly:  # each night of a stay repeats the first one's charges
+            items.append(items[index - nightly])
+            continue
         discount = Decimal(discounts if price > 0 and rng.random() < 0.6 else 0)
         continuation = _continuation(inventor) if rng.random() < wordiness else ""
         items.append(

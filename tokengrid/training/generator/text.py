@@ -36,6 +36,11 @@ def untagged(text: Text) -> Text:
     return [Token(token.text) for token in text]
 
 
+def retagged(text: Text, tag: str, value: str | None = None) -> Text:
+    """The same words, as one value of another tag."""
+    return say(" ".join([token.text for token in text]), tag, value)
+
+
 def in_row(text: Text, row: int) -> Text:
     """The same words, with those that are an item's cells assigned to `row`."""
     cell = item_tag("")

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from tokengrid.schema import BACKGROUND
 from tokengrid.training.generator.draft import Draft, Pair
-from tokengrid.training.generator.forms import caption_left, inline, strip
+from tokengrid.training.generator.forms import boxes, caption_left, inline, strip
 from tokengrid.training.generator.layout import (
     LEFT,
     RIGHT,
@@ -37,6 +37,8 @@ class Totals:
     def block(self, width: float) -> Block:
         draft, font = self.draft, self.draft.font
         kind = draft.rng.random()
+        if draft.boxed and width == draft.width and kind < 0.5:
+            return boxes(draft, self.pairs, width)
         if kind < 0.1 and 2 < len(self.pairs) < 8 and width == draft.width and not draft.narrow:
             return strip(draft, self.pairs, width * draft.rng.uniform(0.7, 1))
         if kind < 0.17:
@@ -75,7 +77,7 @@ class Totals:
 
         def row(first: Text, base: Decimal, tax: Decimal, tax_tag: str, final: bool) -> list[Text]:
             gross_tag = "total" if final and base + tax == sale.total else BACKGROUND
-            base_tag = "subtotal" if final else BACKGROUND
+            base_tag = "subtotal" if final else "tax_part_base"
             figures = ((base, base_tag), (tax, tax_tag), (base + tax, gross_tag))
             return [first, *(draft.notation.amount(n, tag, marked) for n, tag in figures)]
 
@@ -83,7 +85,7 @@ class Totals:
         header += [draft.caption("tax_amount", "columns"), draft.caption("gross_amount", "columns")]
         rows, named = [header], split or draft.chance(0.3)
         for tax in sale.taxes:
-            first = say(tax.name if named else "") + draft.percent(tax.rate)
+            first = say(tax.name if named else "") + draft.percent(tax.rate, "tax_part_rate")
             rows.append(row(first, tax.base, tax.amount, self._tax_tag(), whole))
         if not split and not sale.freight_untaxed and draft.chance(0.45):
             total = draft.plain_total()
@@ -108,8 +110,10 @@ class Totals:
     def _tax_line(self, key: str, tax: Tax) -> Pair:
         draft = self.draft
         whole = len(self.sale.taxes) == 1 and tax.base == self.sale.net
-        base = draft.notation.amount(tax.base, "subtotal" if whole else BACKGROUND, self.marked)
-        rate = draft.percent(tax.rate)
+        base = draft.notation.amount(
+            tax.base, "subtotal" if whole else "tax_part_base", self.marked
+        )
+        rate = draft.percent(tax.rate, "tax_part_rate")
         caption, figure = self._line(
             key, tax.amount, self._tax_tag(), tax=say(tax.name), rate=rate, base=base
         )
@@ -128,8 +132,8 @@ class Totals:
         with_bases = len(sale.taxes) > 1 and draft.chance(0.2)
         for tax in sale.taxes:
             if with_bases:
-                caption, base = self._line("tax_base", tax.base)
-                pairs.append((caption + draft.percent(tax.rate), base))
+                caption, base = self._line("tax_base", tax.base, "tax_part_base")
+                pairs.append((caption + draft.percent(tax.rate, "tax_part_rate"), base))
             pairs.append(self._tax_line(key, tax))
         return [*pairs, whole] if len(sale.taxes) > 1 and draft.chance(0.3) else pairs
 
@@ -169,9 +173,9 @@ class Totals:
         marked = draft.marked or draft.chance(0.4)
         steps = []
         if sale.withheld:
-            steps.append(self._line("withholding", self.minus * sale.withheld))
+            steps.append(self._line("withholding", self.minus * sale.withheld, "withholding_tax"))
         if sale.earlier_balance:
-            steps.append(self._line("previous_balance", sale.earlier_balance))
+            steps.append(self._line("previous_balance", sale.earlier_balance, "previous_balance"))
         if sale.paid or (draft.kind == "invoice" and draft.chance(0.06)):
             caption, figure = self._line("paid", self.minus * sale.paid, "paid")
             steps.append((caption + (draft.other_date() if draft.chance(0.15) else []), figure))
