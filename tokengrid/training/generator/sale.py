@@ -235,6 +235,8 @@ def _name(inventor: Inventor, trade: str) -> str:
     rng, goods = inventor.rng, inventor.language.goods
     name = goods[trade].any(rng) if rng.random() < 0.8 else inventor.words(rng.randint(1, 4))
     name = name[0].upper() + name[1:]
+    if trade == "travel" and rng.random() < 0.2:  # a folio posts its levies as charges
+        return f"{rng.choice((name.split()[0], ''))} {inventor.country.taxes.any(rng)}".strip()
     tangible = trade in GOODS
     if rng.random() < (0.3 if tangible else 0.1):
         name = rng.choice(("{0} {1}", "{1} {0}")).format(inventor.coinage(), name)

@@ -1,5 +1,6 @@
 """The paper's loss: weighted cross-entropy + Dice + 3 x the loss of the line-item head."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,6 +14,9 @@ from tokengrid.network.pytorch.base import IGNORED
 from tokengrid.training.learning.samples import Batch
 
 ITEM_WEIGHT = 3.0
+
+_BACKGROUND = 0
+_NEVER = -1e4  # a logit
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,8 @@ def total_loss(
     logits, items = network.logits(batch.ids, batch.geometry, batch.grid, batch.image)
     targets = network.site_tags(batch.tags, batch.grid)
     known = targets != IGNORED
-    logits, targets = logits[known].float(), targets[known]
+    logits = _widen_background(logits.float(), targets, batch.unmarked_tags)
+    logits, targets = logits[known], targets[known]
     if item_head == "none":
         loss = logits.sum() * 0  # part of the graph even if no tag is known
     elif item_head == "heatmap":
@@ -56,6 +61,20 @@ def total_loss(
         if objective.dice:
             loss = loss + dice_loss(torch.softmax(logits, 1), targets)
     return loss
+
+
+def _widen_background(
+    logits: Tensor, targets: Tensor, unmarked_tags: Sequence[tuple[int, ...]]
+) -> Tensor:
+    """Where labels lack some classes, count those classes' probability as their background's."""
+    if not any(unmarked_tags):
+        return logits
+    merged = torch.zeros(len(logits), 1, logits.shape[2], dtype=torch.bool, device=logits.device)
+    for tile, tags in enumerate(unmarked_tags):
+        merged[tile, 0, [_BACKGROUND, *tags]] = True
+    background = logits.masked_fill(~merged, _NEVER).logsumexp(-1, keepdim=True)
+    widened = torch.cat([background, logits.masked_fill(merged, _NEVER)[..., 1:]], -1)
+    return torch.where(targets[..., None] == _BACKGROUND, widened, logits)
 
 
 def _heatmap_loss(logits: Tensor, batch: Batch, objective: Objective) -> Tensor:

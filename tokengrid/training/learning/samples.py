@@ -27,6 +27,7 @@ class Sample:
     features: Features
     tags: Ints  # [n], class indices or IGNORED
     rows: list[Item] | None  # the line items, if known
+    unmarked_tags: tuple[int, ...] = ()  # classes that its labels lack, and call background
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Batch:
     grid: Tensor | None
     image: Tensor | None
     tags: Tensor  # [tiles, words]
+    unmarked_tags: list[tuple[int, ...]]
     heatmaps: Tensor  # [tiles, grid rows]
     rows_known: Tensor  # [tiles]
     rows: list[list[Item] | None]
@@ -104,4 +106,5 @@ def collate(samples: Sequence[Sample], architecture: Architecture, device: torch
     arrays["rows_known"] = np.array([sample.rows is not None for sample in samples])
     tensors = {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
     grid, image = tensors.pop("grid", None), tensors.pop("image", None)
-    return Batch(grid=grid, image=image, rows=[sample.rows for sample in samples], **tensors)
+    rows, unmarked = [s.rows for s in samples], [s.unmarked_tags for s in samples]
+    return Batch(grid=grid, image=image, rows=rows, unmarked_tags=unmarked, **tensors)

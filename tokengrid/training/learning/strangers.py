@@ -13,6 +13,7 @@ from tokengrid.training.example import Example
 # Their words can be anything, so position and neighbours must be enough to tag them.
 _OPEN_TAGS = {
     *("vendor_name", "vendor_address", "buyer_name", "buyer_address"),
+    *("ship_to_name", "ship_to_address", "contact", "slogan", "other_party", "row_note"),
     item_tag("description"),
 }
 _OPEN_RATES = (0.0, 0.15, 0.3, 0.6)

@@ -1,9 +1,7 @@
 """Generated pages with their images, for the variants that look at those."""
 
-import random
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
+from random import Random
 
 from PIL import Image
 from tokenizers import Tokenizer
@@ -14,10 +12,9 @@ from tokengrid.readers.pdf.opening import open_pages
 from tokengrid.readers.pdf.pages import render
 from tokengrid.schema import BACKGROUND, DEFAULT_SCHEMA
 from tokengrid.training.example import NO_ROW, Example
-from tokengrid.training.generator import generate
 from tokengrid.training.generator.pdf import to_pdf
 from tokengrid.training.learning.samples import Sample, label_tiles
-from tokengrid.training.pretraining.stream import FIRST_TRAINING_SEED
+from tokengrid.training.pretraining.stream import fresh_example
 
 _LONGER_SIDE = 1024
 
@@ -34,12 +31,16 @@ def draw_pages(example: Example) -> list[Image.Image]:
     ]
 
 
-def pictured_samples(
-    tokenizer: Tokenizer, architecture: Architecture, weights: dict[str, float], seed: int
-) -> Iterator[Sample]:
-    """Fresh generated pages in languages drawn by `weights`."""
-    rng, encoder = random.Random(seed), ImageEncoder(tokenizer, architecture)
-    for generator_seed in count(FIRST_TRAINING_SEED * (seed + 1)):
-        example = generate(generator_seed, *rng.choices(list(weights), list(weights.values())))
-        encoded = encoder.encode(example.document, draw_pages(example))
-        yield from label_tiles(example, encoded, DEFAULT_SCHEMA)
+class PicturedPages:
+    """Generated documents, in `languages` drawn by their weights."""
+
+    def __init__(
+        self, tokenizer: Tokenizer, architecture: Architecture, languages: dict[str, float]
+    ) -> None:
+        self._encoder, self._languages = ImageEncoder(tokenizer, architecture), languages
+
+    def draw(self, rng: Random) -> list[Sample]:
+        """The tiles of one document."""
+        example = fresh_example(rng, self._languages)
+        encoded = self._encoder.encode(example.document, draw_pages(example))
+        return label_tiles(example, encoded, DEFAULT_SCHEMA)

@@ -1,10 +1,10 @@
 """The endless stream of pages that a model of the default schema is trained on from scratch."""
 
-import random
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from random import Random
 
-from msgspec.structs import replace
+import msgspec
 from tokenizers import Tokenizer
 
 from tokengrid.features.encoding import Encoder
@@ -18,55 +18,85 @@ from tokengrid.training.learning.samples import Sample, make_samples
 from tokengrid.training.learning.strangers import Strangers
 from tokengrid.training.pretraining.oracle import Oracle
 from tokengrid.training.specimens import Variations, as_written, load_specimens
+from tokengrid.training.specimens.markup import FURTHER_TAGS
 
 # Training never draws a generator seed below this, so those are free for testing.
 FIRST_TRAINING_SEED = 10**9
 
-_CORPUS_SHARE = 0.06
-_SPECIMEN_SHARE = 0.3
+_CORPUS_SHARE = 0.04
+_SPECIMEN_SHARE = 0.5
 _NOISY_SHARE = 0.35
 _CUT_SHARE = 0.02
 _CUT_WORDS = 120
 
 
-def pretraining_samples(
-    tokenizer: Tokenizer,
-    architecture: Architecture,
-    corpus: Sequence[Example],
-    weights: dict[str, float],
-    seed: int,
-) -> Iterator[Sample]:
-    """Fresh generated pages in languages drawn by `weights`, varied specimens, and `corpus`."""
-    rng = random.Random(seed)
-    strangers = Strangers(tokenizer)
-    written = load_specimens(held_out=False)
-    specimens = Variations([specimen for specimen in written if specimen.language in weights])
-    whole = Encoder(tokenizer, architecture)
-    # Few generated pages are dense enough to be cut into tiles, so some are cut early.
-    cutting = Encoder(tokenizer, replace(architecture, tile_words=_CUT_WORDS))
-    for generator_seed in count(FIRST_TRAINING_SEED * (seed + 1)):
+DrawDocument = Callable[[Random], list[Sample]]
+
+
+def draw_step(document: DrawDocument, seed: int, step: int, tiles: int) -> list[Sample]:
+    """A step's tiles. They depend on the seed and the step alone, so a run can resume."""
+    rng = Random(f"{seed} {step}")
+    samples: list[Sample] = []
+    while room := tiles - len(samples):
+        drawn = document(rng)
+        samples += rng.sample(drawn, min(len(drawn), room))
+    return samples
+
+
+def fresh_example(rng: Random, languages: dict[str, float]) -> Example:
+    """A generated document that no test uses, in one of `languages`, drawn by their weights."""
+    [language] = rng.choices(list(languages), list(languages.values()))
+    return generate(FIRST_TRAINING_SEED + rng.getrandbits(48), language)
+
+
+class Pages:
+    """Generated documents, varied specimens, and those of `corpus`."""
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        architecture: Architecture,
+        corpus: Sequence[Example],
+        languages: dict[str, float],
+    ) -> None:
+        self._corpus, self._languages = corpus, languages
+        self._strangers = Strangers(tokenizer)
+        written = load_specimens(held_out=False)
+        self._specimens = Variations([one for one in written if one.language in languages])
+        self._whole = Encoder(tokenizer, architecture)
+        # Few generated pages are dense enough to be cut into tiles, so some are cut early.
+        self._cutting = Encoder(
+            tokenizer, msgspec.structs.replace(architecture, tile_words=_CUT_WORDS)
+        )
+        self._further_tags = tuple(map(DEFAULT_SCHEMA.tags.index, FURTHER_TAGS))
+
+    def draw(self, rng: Random) -> list[Sample]:
+        """The tiles of one document."""
         source = rng.random()
-        if corpus and source < _CORPUS_SHARE:
-            example = rng.choice(corpus)
-        elif specimens and source > 1 - _SPECIMEN_SHARE:
-            example = specimens.draw(rng)
+        if self._corpus and source < _CORPUS_SHARE:
+            example, fully_tagged = rng.choice(self._corpus), False
+        elif self._specimens and source > 1 - _SPECIMEN_SHARE:
+            example, fully_tagged = self._specimens.draw(rng)
         else:
-            [language] = rng.choices(list(weights), list(weights.values()))
-            example = generate(generator_seed, language)
-        example = strangers.mix_into(example, rng)
+            example, fully_tagged = fresh_example(rng, self._languages), True
+        example = self._strangers.mix_into(example, rng)
         if rng.random() < _NOISY_SHARE:
             example = degrade(example, rng)
-        encoder = cutting if rng.random() < _CUT_SHARE else whole
-        yield from make_samples(example, encoder, DEFAULT_SCHEMA)
+        encoder = self._cutting if rng.random() < _CUT_SHARE else self._whole
+        samples = make_samples(example, encoder, DEFAULT_SCHEMA)
+        if fully_tagged:
+            return samples
+        return [replace(sample, unmarked_tags=self._further_tags) for sample in samples]
 
 
-def held_out_specimens(checkpoint: Checkpoint) -> list[Example]:
+def held_out_specimens(checkpoint: Checkpoint, most: int | None = None) -> list[Example]:
     """The specimens that training never sees, with their values."""
-    rng, oracle = random.Random(0), Oracle(checkpoint)
-    return [oracle.with_values(as_written(one, rng)) for one in load_specimens(held_out=True)]
+    rng, oracle = Random(0), Oracle(checkpoint)
+    specimens = load_specimens(held_out=True)[:most]
+    return [oracle.with_values(as_written(one, rng)) for one in specimens]
 
 
-def calibration_examples(checkpoint: Checkpoint) -> list[Example]:
+def calibration_examples(checkpoint: Checkpoint, most: int) -> list[Example]:
     """Held-out specimens, clean and noisy. On generated pages a model is right too often."""
-    rng, clean = random.Random(0), held_out_specimens(checkpoint)
+    rng, clean = Random(0), held_out_specimens(checkpoint, most)
     return clean + [degrade(example, rng) for example in clean[::2]]

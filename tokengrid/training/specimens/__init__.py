@@ -20,7 +20,7 @@ def load_specimens(*, held_out: bool) -> list[Specimen]:
     """Those for training, or every tenth of each file, which training never sees."""
     return [
         specimen
-        for path in sorted(_FOLDER.glob("core/*.txt"))
+        for path in sorted(_FOLDER.rglob("*.txt"))
         for number, specimen in enumerate(read_specimens(path), 1)
         if (number % _HELD_OUT_EVERY == 0) == held_out
     ]
@@ -36,24 +36,27 @@ class Variations:
 
     def __init__(self, specimens: Sequence[Specimen]) -> None:
         self._specimens = specimens
-        self._tables: dict[tuple[str, str], list[list[Line]]] = defaultdict(list)
+        self._tables: dict[tuple[str, str, bool], list[list[Line]]] = defaultdict(list)
         for specimen in filter(_has_plain_parts, specimens):
-            self._tables[specimen.language, specimen.paper].append(specimen.parts[1])
+            self._tables[_family(specimen)].append(specimen.parts[1])
 
     def __len__(self) -> int:
         return len(self._specimens)
 
-    def draw(self, rng: Random) -> Example:
-        """One with some untagged lines left out, and perhaps with another one's table."""
+    def draw(self, rng: Random) -> tuple[Example, bool]:
+        """One with some untagged lines left out, and perhaps with another one's table.
+
+        Also whether it is fully tagged.
+        """
         specimen = rng.choice(self._specimens)
         parts = list(specimen.parts)
         if _has_plain_parts(specimen) and rng.random() < _SWAPPED_SHARE:
-            parts[1] = rng.choice(self._tables[specimen.language, specimen.paper])
+            parts[1] = rng.choice(self._tables[_family(specimen)])
         rate = rng.choice((0, 0.05, 0.2))
         lines = [
             line for part in parts for line in part if not _is_filler(line) or rng.random() >= rate
         ]
-        return typeset(_restyled(lines, rng), specimen.paper, rng)
+        return typeset(_restyled(lines, rng), specimen.paper, rng), specimen.fully_tagged
 
 
 def _restyled(lines: list[Line], rng: Random) -> list[Line]:
@@ -68,6 +71,11 @@ def _restyled(lines: list[Line], rng: Random) -> list[Line]:
         return Cell(anchor, cell.align, cell.size, text)
 
     return [Line(list(map(restyle, line.cells)), line.mark) for line in lines]
+
+
+def _family(specimen: Specimen) -> tuple[str, str, bool]:
+    """Specimens of one family can lend each other their parts."""
+    return specimen.language, specimen.paper, specimen.fully_tagged
 
 
 def _has_plain_parts(specimen: Specimen) -> bool:

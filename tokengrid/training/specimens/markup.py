@@ -12,8 +12,8 @@ from tokengrid.training.generator.text import Text, glue, say
 PAGE_BREAK, FOOT = "---", "..."
 
 _CELLS = {"d": "description", "c": "product_code", "q": "quantity", "p": "unit_price"}
-_CELLS |= {"r": "tax_rate", "a": "amount", "u": "unit", "dr": "discount_rate", "da": "discount"}
-_TAGS = {short: item_tag(name) for short, name in _CELLS.items()} | {
+_CELLS |= {"r": "tax_rate", "a": "amount"}
+_CORE_TAGS = {short: item_tag(name) for short, name in _CELLS.items()} | {
     "no": "invoice_number",
     "date": "invoice_date",
     "due": "due_date",
@@ -43,6 +43,11 @@ _TAGS = {short: item_tag(name) for short, name in _CELLS.items()} | {
     "pro": "pro_forma_title",
     "rem": "reminder_title",
     "stm": "statement_title",
+}
+_FURTHER_TAGS = {
+    "u": item_tag("unit"),
+    "dr": item_tag("discount_rate"),
+    "da": item_tag("discount"),
     "not": "disclaimer",
     "copy": "copy_mark",
     "pg": "page_number",
@@ -70,6 +75,10 @@ _TAGS = {short: item_tag(name) for short, name in _CELLS.items()} | {
     "pos": "row_position",
     "note": "row_note",
 }
+_TAGS = _CORE_TAGS | _FURTHER_TAGS
+# What the specimens in `core/`, and corpora, leave as background.
+FURTHER_TAGS = tuple(_FURTHER_TAGS.values())
+
 _CELL = re.compile(r"(\d{1,2}|100)([>^]?)([SL]?)(?: (.*))?")
 _TAGGED = re.compile(r"\[([a-z]+):((?:[^\[\]]|\[[^\[\]]*\])*)\]")
 _ALIGNS = {"": LEFT, "^": CENTRE, ">": RIGHT}
@@ -99,6 +108,7 @@ class Specimen:
 
     language: str
     paper: str  # "wide", "narrow" or ""
+    fully_tagged: bool  # with FURTHER_TAGS too
     parts: list[list[Line]] = field(default_factory=lambda: [[]])
 
 
@@ -109,7 +119,7 @@ def read_specimens(path: Path) -> list[Specimen]:
         try:
             if line.startswith("=== "):
                 language, _, paper = line[4:].strip().partition(" ")
-                specimens.append(Specimen(language, paper))
+                specimens.append(Specimen(language, paper, path.parent.name != "core"))
             elif not specimens:
                 raise ValueError("a file starts with === and a language")
             elif line.strip() == "==":

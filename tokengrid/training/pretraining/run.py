@@ -1,0 +1,119 @@
+"""One run of pretraining, from its first step or its last saved state to a checkpoint."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+import msgspec
+import torch
+from rich.console import Console
+from tokenizers import Tokenizer
+
+from tokengrid.errors import CheckpointError
+from tokengrid.network.architecture import Architecture
+from tokengrid.network.checkpoint import Checkpoint, load_checkpoint
+from tokengrid.network.pytorch import Network, build_network
+from tokengrid.network.pytorch.storage import load_network, save_checkpoint
+from tokengrid.schema import DEFAULT_SCHEMA
+from tokengrid.training.evaluation.calibration import calibrate
+from tokengrid.training.example import Example
+from tokengrid.training.learning.loop import Budget, Position, train_steps
+from tokengrid.training.learning.samples import Sample
+from tokengrid.training.learning.state import SECONDS_A_SAVE, SavedState
+from tokengrid.training.learning.trainer import Recipe, Trainer
+from tokengrid.training.pretraining.pictures import PicturedPages
+from tokengrid.training.pretraining.stream import (
+    DrawDocument,
+    Pages,
+    calibration_examples,
+    draw_step,
+)
+from tokengrid.training.pretraining.vocabulary import build_vocabulary, download_bert
+
+_STEPS_A_REPORT = 200
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to train, on what, and how."""
+
+    start: Architecture | str  # a new network, or the name of a checkpoint
+    pages: int
+    languages: dict[str, float]  # each one's weight
+    corpus: Sequence[Example]
+    recipe: Recipe
+    seed: int
+
+
+def pretrain(plan: Plan, out: Path, console: Console) -> Checkpoint:
+    """Write the checkpoint `out`. An interrupted run of the same plan is taken up again."""
+    torch.manual_seed(plan.seed)
+    torch.set_flush_denormal(True)
+    start = plan.start
+    network, tokenizer, architecture = _load(start) if isinstance(start, str) else _begin(start)
+    if architecture.image_scale and plan.corpus:
+        raise CheckpointError("this network reads page images, and a corpus has none")
+    document = (
+        PicturedPages(tokenizer, architecture, plan.languages).draw
+        if architecture.image_scale
+        else Pages(tokenizer, architecture, plan.corpus, plan.languages).draw
+    )
+    trainer = Trainer(network, architecture, plan.recipe, len(DEFAULT_SCHEMA.tags))
+    state = SavedState(out)
+    steps = _train(trainer, document, plan, state, console)
+
+    folder = state.checkpoint_folder
+    checkpoint = save_checkpoint(folder, network, tokenizer, architecture, DEFAULT_SCHEMA)
+    if not architecture.image_scale:  # calibration has only words to give
+        calibrate(checkpoint, calibration_examples(checkpoint, most=steps))
+    state.finish()
+    return load_checkpoint(out)
+
+
+def _train(
+    trainer: Trainer, document: DrawDocument, plan: Plan, state: SavedState, console: Console
+) -> int:
+    fingerprint = hashlib.sha256(msgspec.json.encode(plan)).hexdigest()
+    position = Position()
+    if saved := state.load():
+        if saved.get("fingerprint") != fingerprint:
+            raise state.refusal("the interrupted run had other data or options")
+        trainer.load_state_dict(saved["trainer"])
+        position = Position(*saved["position"])
+        console.print(f"Resuming after {position.pages:,} pages.")
+
+    def draw(step: int) -> list[Sample]:
+        return draw_step(document, plan.seed, step, plan.recipe.step_tiles)
+
+    losses, saved_at = [], position.seconds
+    steps = train_steps(trainer, draw, Budget(plan.pages), position, console)
+    for position, loss in steps:
+        losses.append(loss)
+        if len(losses) == _STEPS_A_REPORT:
+            console.log(f"{position.pages:,} pages, loss {fmean(losses):.4f}")
+            losses.clear()
+        if position.seconds > saved_at + SECONDS_A_SAVE or position.pages >= plan.pages:
+            reached = msgspec.structs.astuple(position)
+            state.save(
+                {"fingerprint": fingerprint, "position": reached, "trainer": trainer.state_dict()}
+            )
+            saved_at = position.seconds
+    return position.steps
+
+
+def _begin(architecture: Architecture) -> tuple[Network, Tokenizer, Architecture]:
+    blank = {"[UNK]": torch.zeros(architecture.embedding_width)}
+    embeddings = download_bert() if architecture.reads_pieces else blank
+    vocabulary = build_vocabulary(embeddings, architecture)
+    network = build_network(architecture, len(vocabulary.vectors), len(DEFAULT_SCHEMA.tags))
+    network.pieces.weight.copy_(vocabulary.vectors)
+    return network, vocabulary.tokenizer, architecture
+
+
+def _load(name: str) -> tuple[Network, Tokenizer, Architecture]:
+    checkpoint = load_checkpoint(name)
+    if checkpoint.schema != DEFAULT_SCHEMA:
+        raise CheckpointError(f"{name} has its own schema, which generated invoices do not label")
+    return load_network(checkpoint), checkpoint.tokenizer(), checkpoint.architecture
