@@ -1,6 +1,6 @@
 """Muon (Jordan et al. 2024): momentum, made orthogonal before it is applied.
 
-`torch.optim.Muon` does this in bf16, which most CPUs emulate slowly.
+`torch.optim.Muon` always does this in bf16, which many CPUs emulate slowly.
 """
 
 from collections.abc import Iterable
@@ -28,7 +28,10 @@ def orthogonalised(matrix: Tensor, steps: int = 5) -> Tensor:
 class Muon(torch.optim.Optimizer):
     """For weight matrices only."""
 
-    def __init__(self, matrices: Iterable[Tensor], lr: float, weight_decay: float) -> None:
+    def __init__(
+        self, matrices: Iterable[Tensor], lr: float, weight_decay: float, bf16: bool = False
+    ) -> None:
+        self._dtype = torch.bfloat16 if bf16 else torch.float32
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
 
     @torch.no_grad()
@@ -38,6 +41,6 @@ class Muon(torch.optim.Optimizer):
             for matrix in group["params"]:
                 momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
                 momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
-                update = orthogonalised(matrix.grad.lerp(momentum, _MOMENTUM))
+                update = orthogonalised(matrix.grad.lerp(momentum, _MOMENTUM).to(self._dtype))
                 matrix.mul_(1 - group["lr"] * group["weight_decay"])
                 matrix.sub_(update, alpha=group["lr"] * _ADAM_RMS * max(matrix.shape) ** 0.5)

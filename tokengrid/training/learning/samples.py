@@ -94,10 +94,15 @@ def heatmap_target(rows: Sequence[Item], architecture: Architecture) -> Floats:
     return heatmap
 
 
-def collate(samples: Sequence[Sample], architecture: Architecture, device: torch.device) -> Batch:
-    """Pad samples to the longest."""
+def collate(
+    samples: Sequence[Sample],
+    architecture: Architecture,
+    device: torch.device,
+    word_multiple: int = 1,
+) -> Batch:
+    """Pad samples to the longest, rounded up to a multiple of `word_multiple`."""
     features = Features.join([sample.features for sample in samples])
-    shape = (len(samples), int(features.sizes.max()))
+    shape = (len(samples), -(-int(features.sizes.max()) // word_multiple) * word_multiple)
     arrays = pad_chunk(architecture, features, features.tiles(), shape)
     arrays["tags"] = np.full(shape, IGNORED)
     for slot, sample in enumerate(samples):

@@ -15,6 +15,9 @@ from tokengrid.training.learning.samples import Sample, collate
 
 _WARM_UP = 0.02
 _COOL_DOWN = 0.5
+_MOST_PADDING = 1.3  # a chunk's size, against that of its words
+_CHUNK_WORDS = 900  # more than this, and a CPU's cache no longer holds the pairs of words
+_WORD_MULTIPLE = 16  # oneDNN compiles a kernel for every shape, so shapes are kept few
 
 
 @dataclass(frozen=True)
@@ -57,28 +60,25 @@ class Trainer:
         self.network = network.to(self.device)
         self._architecture, self._recipe = architecture, recipe
         self._counts = torch.zeros(tags, device=self.device)
-        # bf16 has the range of FP32, so the loss needs no scaling. Older GPUs train in FP32.
-        self.mixed_precision = self.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
+        # bf16 has the range of FP32, so the loss needs no scaling. Older devices train in FP32.
+        self.mixed_precision = _has_bf16(self.device)
         self._tiles_seen = 0
-        self.optimisers = _optimisers(network, recipe)
+        self.optimisers = _optimisers(network, recipe, self.mixed_precision)
 
     def step(self, samples: Sequence[Sample], progress: float) -> float:
         """Learn from `samples`, `progress` (0 to 1) of the way through. Returns the loss."""
         self.network.train()
         architecture, objective = self._architecture, self._recipe.objective
-        # On a CPU padding costs more than batching saves, but batch norm needs its batch.
-        alone = self.device.type == "cpu" and architecture.kind == "compact"
-        size = 1 if alone else self._recipe.batch_tiles or len(samples)
-        chunks = [samples[start : start + size] for start in range(0, len(samples), size)]
+        chunks = self._chunks(samples)
         total = 0.0
         for chunk in chunks:
-            batch = collate(chunk, architecture, self.device)
+            batch = collate(chunk, architecture, self.device, _WORD_MULTIPLE)
             sites = self.network.site_tags(batch.tags, batch.grid)
             self._counts += sites[sites != IGNORED].bincount(minlength=len(self._counts))
             weights = class_weights(self._counts, objective.smoothing_exponent)
             with torch.autocast(self.device.type, torch.bfloat16, enabled=self.mixed_precision):
                 loss = total_loss(self.network, batch, weights, architecture.item_head, objective)
-            loss = loss / len(chunks)
+            loss = loss * len(chunk) / len(samples)
             loss.backward()
             total += loss.item()
         if self._recipe.optimiser == "adam":
@@ -93,6 +93,12 @@ class Trainer:
             optimiser.zero_grad()
         self._tiles_seen += len(samples)
         return total
+
+    def _chunks(self, samples: Sequence[Sample]) -> list[Sequence[Sample]]:
+        if self.device.type == "cpu" and self._architecture.kind == "compact":
+            return _by_length(samples)
+        size = self._recipe.batch_tiles or len(samples)
+        return [samples[start : start + size] for start in range(0, len(samples), size)]
 
     def state_dict(self) -> dict[str, Any]:
         """All that later steps depend on, for `torch.save`. Its tensors are not copies."""
@@ -114,7 +120,27 @@ class Trainer:
         torch.set_rng_state(state["random"].cpu())
 
 
-def _optimisers(network: Network, recipe: Recipe) -> list[torch.optim.Optimizer]:
+def _has_bf16(device: torch.device) -> bool:
+    """In hardware: emulated, it is slower than FP32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def _by_length(samples: Sequence[Sample]) -> list[Sequence[Sample]]:
+    """Padding costs a CPU as much as words do, so only tiles of a like length go together."""
+    chunks: list[list[Sample]] = []
+    for sample in sorted(samples, key=lambda sample: len(sample.tags)):
+        lengths = [len(one.tags) for one in (*(chunks[-1] if chunks else ()), sample)]
+        padded = len(lengths) * lengths[-1]
+        if chunks and padded <= min(_MOST_PADDING * sum(lengths), _CHUNK_WORDS):
+            chunks[-1].append(sample)
+        else:
+            chunks.append([sample])
+    return list(chunks)
+
+
+def _optimisers(network: Network, recipe: Recipe, bf16: bool) -> list[torch.optim.Optimizer]:
     rate, decay = recipe.learning_rate, recipe.weight_decay
     trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
     if recipe.optimiser == "adam":
@@ -122,4 +148,6 @@ def _optimisers(network: Network, recipe: Recipe) -> list[torch.optim.Optimizer]
     matrices = [n for n, p in trained.items() if p.ndim == 2 and n.startswith("blocks.")]
     rest = [p for name, p in trained.items() if name not in matrices]
     adam = torch.optim.AdamW(rest, rate, betas=(0.9, 0.98), weight_decay=decay / 5, fused=True)
-    return [adam, Muon([trained[name] for name in matrices], rate, decay)] if matrices else [adam]
+    if not matrices:
+        return [adam]
+    return [adam, Muon([trained[name] for name in matrices], rate, decay, bf16)]
