@@ -10,6 +10,7 @@ from tokengrid.errors import CheckpointError
 from tokengrid.training.example import write_examples
 from tokengrid.training.learning.loss import Objective
 from tokengrid.training.learning.trainer import RECIPES, Trainer
+from tokengrid.training.pretraining import run
 
 
 @pytest.fixture(autouse=True)
@@ -27,10 +28,11 @@ def test_the_options_choose_the_network_the_recipe_and_the_loss(tmp_path, monkey
 
     def save(path, network, *_):  # an export takes seconds, and other tests make this one
         saved.append(network)
-        return SimpleNamespace(hash="0")
+        path.mkdir()
 
-    monkeypatch.setattr(pretrain, "Trainer", trainer)
-    monkeypatch.setattr(pretrain, "save_checkpoint", save)
+    monkeypatch.setattr(run, "Trainer", trainer)
+    monkeypatch.setattr(run, "save_checkpoint", save)
+    monkeypatch.setattr(run, "load_checkpoint", lambda _: SimpleNamespace(hash="0"))
     pretrain.run(
         tmp_path / "out", 1, "u-net-average", recipe="paper", dice=False, heatmap_loss="mse"
     )

@@ -1,17 +1,15 @@
-from itertools import islice
 from random import Random
 
 from tests.printed import CHECKPOINT
 from tokengrid.training.generator import generate
 from tokengrid.training.learning.strangers import Strangers
-from tokengrid.training.pretraining.stream import pretraining_samples
+from tokengrid.training.pretraining.stream import Pages, draw_step
+
+PAGES = Pages(CHECKPOINT.tokenizer(), CHECKPOINT.architecture, [], {"fi": 1.0})
 
 
 def first_pages(seed):
-    samples = pretraining_samples(
-        CHECKPOINT.tokenizer(), CHECKPOINT.architecture, [], {"fi": 1.0}, seed
-    )
-    return [sample.features.geometry.tobytes() for sample in islice(samples, 5)]
+    return [sample.features.geometry.tobytes() for sample in draw_step(PAGES.draw, seed, 0, 5)]
 
 
 def test_a_seed_gives_the_same_pages_again():

@@ -8,8 +8,9 @@ from tokengrid.schema import FULL_SCHEMA
 from tokengrid.training.example import NO_ROW
 from tokengrid.training.generator import languages
 from tokengrid.training.pretraining.oracle import Oracle
-from tokengrid.training.specimens import Variations, as_written, load_specimens
+from tokengrid.training.specimens import as_written, load_specimens
 from tokengrid.training.specimens.markup import read_specimens
+from tokengrid.training.specimens.variations import Variations
 
 TEXT = """\
 === en
@@ -58,7 +59,7 @@ def test_shipped_specimens_vary_into_valid_examples_and_a_tenth_is_held_out():
     assert not any(specimen in training for specimen in held_out)
     assert {specimen.language for specimen in training} <= set(languages())
     variations, rng = Variations(training), Random(0)
-    for example in (variations.draw(rng) for _ in range(100)):
+    for example in (variations.draw(rng)[0] for _ in range(100)):
         for tags, rows in zip(example.tags, example.rows, strict=True):
             assert set(tags) <= set(FULL_SCHEMA.tags)
             assert [row != NO_ROW for row in rows] == [tag.startswith("item.") for tag in tags]

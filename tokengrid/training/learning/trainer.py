@@ -124,7 +124,7 @@ def _has_bf16(device: torch.device) -> bool:
     """In hardware: emulated, it is slower than FP32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu._is_avx512_bf16_supported())
+    return bool(torch.cpu._is_avx512_bf16_supported())  # torch 2.8 has no public way to ask
 
 
 def _by_length(samples: Sequence[Sample]) -> list[Sequence[Sample]]:

@@ -17,8 +17,9 @@ from tokengrid.training.generator.noise import degrade
 from tokengrid.training.learning.samples import Sample, make_samples
 from tokengrid.training.learning.strangers import Strangers
 from tokengrid.training.pretraining.oracle import Oracle
-from tokengrid.training.specimens import Variations, as_written, load_specimens
+from tokengrid.training.specimens import as_written, load_specimens
 from tokengrid.training.specimens.markup import FURTHER_TAGS
+from tokengrid.training.specimens.variations import Variations
 
 # Training never draws a generator seed below this, so those are free for testing.
 FIRST_TRAINING_SEED = 10**9

@@ -92,6 +92,7 @@ class Cell:
     align: float
     size: str  # "S", "L" or ""
     text: Text
+    drop: float = 0.0  # below its line, in lines
 
 
 @dataclass(frozen=True)

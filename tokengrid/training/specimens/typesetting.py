@@ -76,7 +76,7 @@ def _set_line(
         sized = font.scaled(scales[cell.size])
         block = paragraph(in_row(cell.text, row), sized, float("inf"))
         left = max(cell.anchor * width - block.width * cell.align, free)
-        words = block.flatten(left, bottom - sized.size)
+        words = block.flatten(left, bottom - sized.size + cell.drop * font.size * font.leading)
         placed += [(token, Word(token.text, box)) for token, box in words]
         free = left + block.width + _CELL_GAP * font.size
     return placed

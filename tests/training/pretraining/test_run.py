@@ -1,0 +1,59 @@
+from dataclasses import replace
+
+import pytest
+import torch
+from rich.console import Console
+
+from tests.printed import CHECKPOINT
+from tokengrid.errors import CheckpointError
+from tokengrid.training.learning.trainer import Recipe, Trainer
+from tokengrid.training.pretraining import run
+
+PLAN = run.Plan(CHECKPOINT.architecture, 6, {"fi": 1.0}, [], Recipe(step_tiles=2), seed=0)
+
+
+class TrainedError(Exception):
+    """Stops a run before the export, which takes seconds."""
+
+
+@pytest.fixture
+def weights(monkeypatch):
+    """Runs a plan, perhaps with Ctrl-C at one step, and gives its weights and the steps taken."""
+    monkeypatch.setattr(torch, "set_flush_denormal", bool)  # it would outlast the test
+    monkeypatch.setattr(run, "SECONDS_A_SAVE", 0)
+    monkeypatch.setattr(run, "download_bert", lambda: {"[UNK]": torch.ones(128)})
+    step = Trainer.step
+
+    def save(_, network, *__):
+        raise TrainedError(network.segmentation.weight)
+
+    def train(plan, out, interrupt_at=None):
+        taken = []
+
+        def counted(trainer, *arguments):
+            if len(taken) == interrupt_at:
+                raise KeyboardInterrupt
+            taken.append(step(trainer, *arguments))
+            return taken[-1]
+
+        monkeypatch.setattr(Trainer, "step", counted)
+        with pytest.raises(KeyboardInterrupt if interrupt_at else TrainedError) as stop:
+            run.pretrain(plan, out, Console(quiet=True))
+        return stop.value.args, len(taken)
+
+    monkeypatch.setattr(run, "save_checkpoint", save)
+    return train
+
+
+def test_an_interrupted_run_goes_on_to_the_same_weights(weights, tmp_path):
+    [whole], steps = weights(PLAN, tmp_path / "whole")
+    weights(PLAN, tmp_path / "cut", interrupt_at=2)
+    [resumed], further_steps = weights(PLAN, tmp_path / "cut")
+    assert (steps, further_steps) == (3, 1)
+    assert torch.equal(whole, resumed)
+
+
+def test_a_run_with_other_options_does_not_take_up_the_state(weights, tmp_path):
+    weights(PLAN, tmp_path / "cut", interrupt_at=1)
+    with pytest.raises(CheckpointError, match="other data or options"):
+        weights(replace(PLAN, seed=1), tmp_path / "cut")
