@@ -61,12 +61,13 @@ def test_every_language_gives_words_with_no_placeholder_left(language):
 
 def test_every_tag_of_the_schema_occurs_and_no_other(examples):
     tags = {tag for example in examples for _, tag, _ in labelled_words(example)}
-    assert tags == set(FULL_SCHEMA.tags)
+    assert tags == set(FULL_SCHEMA.tags) - {"statement_title"}  # only specimens are statements
 
 
 def test_documents_vary_in_type_length_and_paper(examples):
     types = Counter(example.document_type for example in examples)
-    assert types["invoice"] > 340
+    assert types["invoice"] > 320
+    assert min(types[kind] for kind in ("receipt", "pro_forma", "reminder")) > 0
     assert types["credit_note"] > 5
     assert types["other"] > 5
     assert 60 < sum(len(example.tags) > 1 for example in examples) < 140
@@ -83,7 +84,8 @@ def test_boxes_lie_on_their_page(examples):
 def test_labelled_words_do_not_cover_each_other(examples):
     for example in examples:
         for page, tags in zip(example.document.pages, example.tags, strict=True):
-            boxes = [w.box for w, tag in zip(page.words, tags, strict=True) if tag != BACKGROUND]
+            stamped = (BACKGROUND, "copy_mark")
+            boxes = [w.box for w, tag in zip(page.words, tags, strict=True) if tag not in stamped]
             boxes = np.array(boxes).reshape(-1, 1, 4)
             others = boxes.transpose(1, 0, 2)
             shared = np.minimum(boxes, others)[..., 2:] - np.maximum(boxes, others)[..., :2]

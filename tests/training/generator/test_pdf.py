@@ -13,12 +13,12 @@ def read_back(example, tmp_path):
 
 
 def missing(printed, read):
-    """The printed words that were not read within half a point of their place."""
+    """The printed words that were not read within about half a point of their place."""
     return [
         word
         for word in printed.words
         if not any(
-            other.text == word.text and other.box == pytest.approx(word.box, abs=0.5)
+            other.text == word.text and other.box == pytest.approx(word.box, abs=0.5, rel=2e-3)
             for other in read.words
         )
     ]

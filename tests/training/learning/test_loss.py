@@ -22,6 +22,7 @@ BATCH = Batch(
     heatmaps=torch.tensor([[0.0, 1.0]]),
     rows_known=torch.tensor([True]),
     rows=[[]],
+    unmarked_tags=[()],
 )
 
 
@@ -50,3 +51,9 @@ def test_the_total_is_equation_2(head, objective, rows_known, expected):
     batch = replace(BATCH, rows_known=torch.tensor([rows_known]))
     loss = total_loss(Undecided(), batch, torch.ones(2), head, objective)
     assert loss.item() == pytest.approx(expected)
+
+
+def test_background_may_be_a_tag_that_the_labels_do_not_mark():
+    batch = replace(BATCH, unmarked_tags=[(1,)])
+    loss = total_loss(Undecided(), batch, torch.ones(2), "none", Objective(dice=False))
+    assert loss.item() == pytest.approx((0 + log(2)) / 2)

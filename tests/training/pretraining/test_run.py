@@ -21,7 +21,9 @@ def weights(monkeypatch):
     """Runs a plan, perhaps with Ctrl-C at one step, and gives its weights and the steps taken."""
     monkeypatch.setattr(torch, "set_flush_denormal", bool)  # it would outlast the test
     monkeypatch.setattr(run, "SECONDS_A_SAVE", 0)
-    monkeypatch.setattr(run, "download_bert", lambda: {"[UNK]": torch.ones(128)})
+    monkeypatch.setattr(
+        run, "download_bert", lambda: dict.fromkeys(("[UNK]", "a", "##b"), torch.ones(128))
+    )
     step = Trainer.step
 
     def save(_, network, *__):

@@ -170,6 +170,8 @@ class _Flow:
             foot = min(foot, self.y + draft.gap)
         if draft.narrow:
             height = foot + self.footer.height + 3 * draft.font.size + draft.margin
+        # A header that is taller than its paper pushes the footer down.
+        foot = max(foot, *(place(parts).height for parts in self.pages))
         numbered = not draft.narrow and draft.chance(0.8 if count > 1 else 0.3)
         page_word = draft.value("page") if draft.chance(0.85) else []
         of = draft.value("of") + say(str(count)) if draft.chance(0.8) else []

@@ -1,13 +1,10 @@
 """Model-written invoices, which are set anew each time that training draws one."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
-from tokengrid.schema import BACKGROUND
 from tokengrid.training.example import Example
-from tokengrid.training.specimens.markup import Cell, Line, Specimen, read_specimens
+from tokengrid.training.specimens.markup import Specimen, read_specimens
 from tokengrid.training.specimens.typesetting import typeset
 
 _FOLDER = Path(__file__).with_name("texts")
