@@ -25,13 +25,13 @@ class Architecture(Struct, frozen=True, kw_only=True):
     heads: int = 0
     shared_bias: bool = False  # all layers weigh how two words lie alike, which is quicker
     tile_words: int = 768  # attention is quadratic, so a denser page is cut into tiles
+    dropout: float = 0.1  # in the encoder-decoder, of whole channels
     # The rest choose among the papers' systems, and apply only to the kind `paper`.
     backbone: Literal["encoder-decoder", "u-net"] = "encoder-decoder"
     reads_pieces: bool = True
     reads_characters: bool = False  # `pieces_per_word` of them, sampled evenly from a longer word
     image_scale: int = 0  # pixels of the page's image along a cell's side; 0 is no image
     item_head: Literal["heatmap", "anchors-1d", "anchors-2d", "none"] = "heatmap"
-    dropout: float = 0.1  # of whole channels, in the encoder-decoder
 
 
 PRESETS = {
@@ -39,11 +39,12 @@ PRESETS = {
         kind="compact",
         grid_rows=512,
         grid_columns=1,
-        width=128,
+        width=96,
         embedding_width=128,
         pieces_per_word=6,
         layers=4,
         heads=4,
+        shared_bias=True,
     ),
     "paper": Architecture(
         kind="paper",

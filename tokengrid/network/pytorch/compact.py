@@ -75,8 +75,9 @@ class Attention(nn.Module):
 class Block(nn.Module):
     """A pre-norm transformer layer whose attention takes a bias."""
 
-    def __init__(self, width: int, heads: int) -> None:
+    def __init__(self, width: int, heads: int, dropout: float) -> None:
         super().__init__()
+        self.dropout = nn.Dropout(dropout)
         self.attend = Attention(heads)
         self.attention_norm = nn.LayerNorm(width)
         self.query, self.key, self.value, self.merge = (nn.Linear(width, width) for _ in range(4))
@@ -92,7 +93,7 @@ class Block(nn.Module):
             for project in (self.query, self.key, self.value)
         )
         words = words + self.merge(self.attend(query, key, value, bias).flatten(0, 1))
-        fed: Tensor = self.feed_forward(words)
+        fed: Tensor = self.dropout(self.feed_forward(words))
         return torch.add(words, fed)
 
 
@@ -132,9 +133,12 @@ class CompactNetwork(Network):
         self.traits = nn.Embedding(TRAIT_BUCKETS, _TRAIT_WIDTH, padding_idx=PADDING)
         with torch.no_grad():
             self.traits.weight *= 0.05
+        self.dropout = nn.Dropout(architecture.dropout)
         self.text = nn.Linear(architecture.embedding_width + _TRAIT_WIDTH, width)
         self.place = nn.Linear(len(G) - G.X0, width)
-        self.blocks = nn.ModuleList(Block(width, heads) for _ in range(architecture.layers))
+        self.blocks = nn.ModuleList(
+            Block(width, heads, architecture.dropout) for _ in range(architecture.layers)
+        )
         biases = 1 if architecture.shared_bias else architecture.layers
         first_biases = [
             [_FIRST_BIASES[head % len(_FIRST_BIASES)].get(name, 0.0) for name in _PAIR_FEATURES]
@@ -151,7 +155,7 @@ class CompactNetwork(Network):
         dtype = self.pair_weights.dtype
         pieces = _sum_rows(self.pieces, ids[..., : self.pieces_per_word])
         traits = _sum_rows(self.traits, ids[..., self.pieces_per_word :])
-        words = self.text(torch.cat([pieces, traits], dim=-1).to(dtype))
+        words = self.text(self.dropout(torch.cat([pieces, traits], dim=-1).to(dtype)))
         words = words + self.place(geometry[..., G.X0 :].to(dtype))
 
         padding = (ids[..., 0] == PADDING).float()

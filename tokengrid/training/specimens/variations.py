@@ -12,6 +12,8 @@ from tokengrid.training.generator.text import Text, Token
 from tokengrid.training.specimens.markup import Cell, Line, Specimen
 from tokengrid.training.specimens.typesetting import typeset
 
+_Family = tuple[str, str, bool]
+
 _PARTS = 3
 _SWAPPED_TABLE_SHARE = 0.45
 _SWAPPED_NUMBER_SHARE = 0.3
@@ -19,6 +21,12 @@ _LOGO_SHARE = 0.2
 _STAGGERED_SHARE = 0.4
 # Only its caption and place say which of these a number is, so one can stand for another.
 _NUMBERS = {"invoice_number", "purchase_order", "customer_number", "other_number"}
+_ASIDES = (0, 0, 1, 2, 4, 8)
+# A paragraph with no other tags can stand on any invoice.
+_ASIDE_TAGS = {
+    *(BACKGROUND, "other_number", "other_date", "other_party", "contact"),
+    *("phone", "web_address", "register_number"),
+}
 _PARTIES = {f"{role}_{part}" for role in ("vendor", "buyer") for part in ("name", "address")}
 
 
@@ -27,9 +35,12 @@ class Variations:
 
     def __init__(self, specimens: Sequence[Specimen]) -> None:
         self._specimens = specimens
-        self._tables: dict[tuple[str, str, bool], list[list[Line]]] = defaultdict(list)
+        self._tables: dict[_Family, list[list[Line]]] = defaultdict(list)
         for specimen in filter(_has_plain_parts, specimens):
             self._tables[_family(specimen)].append(specimen.parts[1])
+        self._asides: dict[_Family, list[list[Line]]] = defaultdict(list)
+        for specimen in specimens:
+            self._asides[_family(specimen)] += _asides(specimen)
         lines = (line for specimen in specimens for part in specimen.parts for line in part)
         self._numbers = sorted({token.text for token in _tokens(lines) if _is_number(token)})
 
@@ -46,6 +57,13 @@ class Variations:
             head = [replace(line, cells=_without_logo(line.cells)) for line in head]
         if rest and rng.random() < _STAGGERED_SHARE:
             head = _staggered(head, rng)
+        if _has_plain_parts(specimen) and (asides := self._asides[_family(specimen)]):
+            # Real bills say much that is not asked for, more than a specimen has room for.
+            for aside in rng.choices(asides, k=rng.choice(_ASIDES)):
+                if rng.random() < 0.3:
+                    head = _with_aside(head, aside, rng)
+                else:
+                    rest[-1] = _with_aside(rest[-1], aside, rng)
         rate = rng.choice((0, 0.05, 0.2))
         lines = [line for part in (head, *rest) for line in part]
         lines = [line for line in lines if not _is_filler(line) or rng.random() >= rate]
@@ -70,6 +88,28 @@ class Variations:
             return Cell(anchor, cell.align, cell.size, list(map(reworded, cell.text)), cell.drop)
 
         return [Line(list(map(restyle, line.cells)), line.mark) for line in lines]
+
+
+def _asides(specimen: Specimen) -> list[list[Line]]:
+    """Its runs of lines outside the table that hold no value, and are more than captions."""
+    asides = []
+    for part in specimen.parts[::2]:
+        for is_aside, run in groupby(part, _is_aside):
+            lines = list(run)
+            if is_aside and len(_tokens(lines)) > 8:
+                asides.append(lines)
+    return asides
+
+
+def _is_aside(line: Line) -> bool:
+    return bool(line.cells) and all(token.tag in _ASIDE_TAGS for token in _tokens([line]))
+
+
+def _with_aside(part: list[Line], aside: list[Line], rng: Random) -> list[Line]:
+    """The part, with a paragraph more at one of its gaps or at its end."""
+    gaps = [at for at, line in enumerate(part) if not line.cells]
+    at = rng.choice([*gaps, len(part)])
+    return [*part[:at], Line([]), *aside, *part[at:]]
 
 
 def _without_logo(cells: list[Cell]) -> list[Cell]:
@@ -100,8 +140,8 @@ def _is_number(token: Token) -> bool:
     return token.tag in _NUMBERS and token.text == token.value
 
 
-def _family(specimen: Specimen) -> tuple[str, str, bool]:
-    """Specimens of one family can lend each other their tables."""
+def _family(specimen: Specimen) -> _Family:
+    """Specimens of one family can lend each other tables and paragraphs."""
     return specimen.language, specimen.paper, specimen.fully_tagged
 
 
