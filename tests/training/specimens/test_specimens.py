@@ -57,7 +57,7 @@ def test_shipped_specimens_vary_into_valid_examples_and_a_tenth_is_held_out():
     training, held_out = load_specimens(held_out=False), load_specimens(held_out=True)
     assert len(training) == pytest.approx(9 * len(held_out), rel=0.1)
     assert not any(specimen in training for specimen in held_out)
-    assert {specimen.language for specimen in training} <= set(languages())
+    assert {specimen.language for specimen in training} >= set(languages())
     variations, rng = Variations(training), Random(0)
     for example in (variations.draw(rng)[0] for _ in range(100)):
         for tags, rows in zip(example.tags, example.rows, strict=True):

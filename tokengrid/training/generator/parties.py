@@ -15,8 +15,8 @@ from tokengrid.values.checksums import check_digits
 from tokengrid.values.identifiers import read_tax_id
 
 _PROVIDERS = [f"faker.providers.{name}" for name in ("address", "person", "lorem", "company")]
-_ONSETS = "ac al ar bel bio blu cor da del eco el euro fin flex geo hel in inter ka lu ma med mi neo no om or pro qua ra sol sta sun te tri uni ve vi web xe zen"
-_ENDINGS = "ba com core data dex fix flow gen hub io ka lab line link lux ly ma max net nex nova on ra rix ro soft star tec tech tel tis tron va via ware way works"
+_ONSETS = "ac al ar bel bio blu cor da del eco el euro fin flex geo hel in inter ka lu ma med mi neo no om or pro qua ra sol sta sun te tri uni ve vi web xe zen"  # noqa: E501
+_ENDINGS = "ba com core data dex fix flow gen hub io ka lab line link lux ly ma max net nex nova on ra rix ro soft star tec tech tel tis tron va via ware way works"  # noqa: E501
 _SYLLABLES = (_ONSETS.split(), ("", "", "", "a", "i", "o", "ri", "ta", "ve"), _ENDINGS.split())
 _TAX_IDS_A_PATTERN, _TAX_ID_TRIES = 8, 20_000
 _STAND_INS = ("Example", "Demo", "Test", "Sample", "Acme", "My Company", "Company", "Business")

@@ -11,8 +11,8 @@ from tokengrid.features.encoding import Encoder
 from tokengrid.network.architecture import Architecture
 from tokengrid.network.checkpoint import Checkpoint
 from tokengrid.schema import FULL_SCHEMA
+from tokengrid.training import generator
 from tokengrid.training.example import Example
-from tokengrid.training.generator import generate
 from tokengrid.training.generator.noise import degrade
 from tokengrid.training.learning.samples import Sample, make_samples
 from tokengrid.training.learning.strangers import Strangers
@@ -47,7 +47,7 @@ def draw_step(document: DrawDocument, seed: int, step: int, tiles: int) -> list[
 def fresh_example(rng: Random, languages: dict[str, float]) -> Example:
     """A generated document that no test uses, in one of `languages`, drawn by their weights."""
     [language] = rng.choices(list(languages), list(languages.values()))
-    return generate(FIRST_TRAINING_SEED + rng.getrandbits(48), language)
+    return generator.generate(FIRST_TRAINING_SEED + rng.getrandbits(48), language)
 
 
 class Pages:
@@ -63,7 +63,8 @@ class Pages:
         self._corpus, self._languages = corpus, languages
         self._strangers = Strangers(tokenizer)
         written = load_specimens(held_out=False)
-        self._specimens = Variations([one for one in written if one.language in languages])
+        left_out = set(generator.languages()) - languages.keys()
+        self._specimens = Variations([one for one in written if one.language not in left_out])
         self._whole = Encoder(tokenizer, architecture)
         # Few generated pages are dense enough to be cut into tiles, so some are cut early.
         self._cutting = Encoder(

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from tokengrid.errors import TokengridError
 from tokengrid.schema import item_tag
-from tokengrid.training.generator.language import languages
 from tokengrid.training.generator.layout import CENTRE, LEFT, RIGHT
 from tokengrid.training.generator.text import Text, glue, say
 
@@ -121,8 +120,6 @@ def read_specimens(path: Path) -> list[Specimen]:
         try:
             if line.startswith("=== "):
                 language, _, paper = line[4:].strip().partition(" ")
-                if language not in languages():
-                    raise ValueError(f"the language must be one of {', '.join(languages())}")
                 specimens.append(Specimen(language, paper, path.parent.name != "core"))
             elif not specimens:
                 raise ValueError("a file starts with === and a language")
