@@ -156,9 +156,7 @@ def _einvoices(pdf: bytes) -> Iterator[Row]:
 
 
 def _writers(invoices: list[Path], folder: Path) -> Iterator[Row]:
-    extractor = Extractor()
-    readings = map(read_file, invoices)
-    outcomes = [reading.restore(*extractor.extract([reading.document])) for reading in readings]
+    outcomes = list(Extractor().extract_files(invoices))
     for format in Format:
         _write(format, folder / "output", outcomes[:1])
         for count in (1, 50 if format in (Format.TABLE, Format.HTML) else 2000):
