@@ -14,7 +14,7 @@ from tokengrid.batch.unpacking import Unpacking
 from tokengrid.document import Hints
 from tokengrid.futures import Steps, Task, in_order
 from tokengrid.readers import EmbeddedMode, File, OcrMode, Pool, Reading
-from tokengrid.readers.jobs import Settings
+from tokengrid.readers.jobs import Referral, Settings
 from tokengrid.readers.parallel import FILES_AHEAD_PER_WORKER, share_cores
 from tokengrid.readers.pool import shared_pool
 from tokengrid.result import Outcome
@@ -81,15 +81,21 @@ class Flow:
         ocr: OcrMode | None = None,
         embedded: EmbeddedMode | None = None,
         hints: Hints | None = None,
+        on_referral: Callable[[Referral], None] | None = None,
     ) -> Future[list[Outcome]]:
-        """One file's outcomes, with options of its own. Cancelling stops its work at once."""
+        """One file's outcomes, with options of its own. Cancelling stops its work at once.
+
+        `on_referral` is told, in any thread, before a scan goes to the `ocr_pool` or a large
+        container gets a worker of its own. What it raises ends the file, and is the future's.
+        """
         route = self._route
         settings = replace(
             route.settings,
             ocr=_choice("ocr", ocr or route.settings.ocr, OcrMode),
             embedded=_choice("embedded", embedded or route.settings.embedded, EmbeddedMode),
         )
-        route = replace(route, settings=settings, hints=_checked(hints or route.hints))
+        hints = _checked(hints or route.hints)
+        route = replace(route, settings=settings, hints=hints, on_referral=on_referral)
         return Task(self._collect(route, file))
 
     def by_file(self, files: Iterable[File]) -> Generator[Iterator[Outcome], None, None]:

@@ -1,5 +1,6 @@
 """What happens to one file, step by step. While it waits, it holds up no other."""
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from itertools import pairwise
@@ -34,6 +35,7 @@ class Route(Struct, frozen=True):
     settings: Settings
     hints: Hints
     keep_readings: bool
+    on_referral: Callable[[Referral], None] | None = None
 
     def finish_file(self, file: File) -> Steps[list[Finished] | None]:
         """All its parts, or None for a container that is too large to hold at once."""
@@ -42,6 +44,7 @@ class Route(Struct, frozen=True):
         except DocumentError as error:
             found = file.failed(error)
         if found is Referral.LARGE_CONTAINER:
+            self._announce(found)
             return None
         if isinstance(found, list):
             return (yield from gather([Task(self.finish_member(member)) for member in found]))
@@ -59,8 +62,13 @@ class Route(Struct, frozen=True):
     def _first_pass(self) -> Settings:
         return replace(self.settings, refer_scans=self.ocr_pool is not None)
 
+    def _announce(self, referral: Referral) -> None:
+        if self.on_referral:
+            self.on_referral(referral)
+
     def _finish(self, file: File, found: Reading | Failure | Referral) -> Steps[Finished]:
         if found is Referral.SCAN and self.ocr_pool:
+            self._announce(found)
             found = yield from read_in(self.ocr_pool, file, self.settings)
         if isinstance(found, Failure):
             return Finished([found])

@@ -30,12 +30,15 @@ class Pool:
             pages = pool.submit(partial(draw_pages, File.at(path), 1400)).result()
 
     Workers, one a core by default, start as jobs come. They end after `idle_s` without one,
-    when the pool is closed, and with this process.
+    when the pool is closed, and with this process. With `nice`, they yield the cores to others.
     """
 
-    def __init__(self, workers: int | None = None, idle_s: float | None = 60) -> None:
+    def __init__(
+        self, workers: int | None = None, idle_s: float | None = 60, nice: int = 0
+    ) -> None:
         self.workers = workers or usable_cores()
         self._idle_s = idle_s
+        self._nice = nice
         self._jobs: deque[_Job] = deque()
         self._changed = Monitor()
         self._threads: set[Thread] = set()
@@ -47,6 +50,11 @@ class Pool:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def busy(self) -> int:
+        """The workers that have a job."""
+        return self._busy
 
     def submit(self, job: Callable[[], T], allowed_s: float | None = None) -> Future[T]:
         """Run a module's function, or a `partial` of one, in a worker.
@@ -79,7 +87,7 @@ class Pool:
             thread.join()
 
     def _feed(self) -> None:
-        process = Process()
+        process = Process(self._nice)
         try:
             while self._run_next(process):
                 pass

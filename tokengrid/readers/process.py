@@ -29,7 +29,8 @@ _WATCH_MS = 50
 class Process:
     """Starts with its first job, and again after a job that it did not survive."""
 
-    def __init__(self) -> None:
+    def __init__(self, nice: int = 0) -> None:
+        self._nice = nice
         self._child: subprocess.Popen[bytes] | None = None
         self._peak_bytes = 0
 
@@ -40,7 +41,7 @@ class Process:
         swollen = self._peak_bytes > limits.MAX_READER_BYTES / 2
         if self._child is None or swollen or self._child.poll() is not None:
             self.end()
-            self._child = _start()
+            self._child = _start(self._nice)
         child = self._child
         assert child.stdin and child.stdout
         try:
@@ -80,10 +81,10 @@ class Process:
                 )
 
 
-def _start() -> subprocess.Popen[bytes]:
+def _start(nice: int) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         # -P keeps the current folder, which may be anyone's files, off the import path.
-        [sys.executable, "-P", "-m", "tokengrid.readers.worker"],
+        [sys.executable, "-P", "-m", "tokengrid.readers.worker", str(nice)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

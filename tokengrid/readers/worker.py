@@ -13,6 +13,8 @@ from tokengrid.errors import DocumentError, ErrorCode
 
 def main() -> None:
     """Answer each call with what it returns, or with a `DocumentError`."""
+    # Before any thread starts, as on Linux each has a priority of its own.
+    os.nice(int(sys.argv[1]))
     # A core dump would hold the invoice.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # The kernel ends the process at the alarm, even while a library holds the interpreter.
