@@ -6,19 +6,21 @@ FROM scratch AS checkpoint
 COPY tokengrid/model /
 
 FROM nvcr.io/nvidia/tritonserver:26.08-py3 AS server
-ENV PIP_NO_CACHE_DIR=1
+# The image's PYTHONPATH holds DALI's packages, which would come before those installed here.
+ENV PIP_NO_CACHE_DIR=1 PYTHONPATH=
 # On the image's own Python, which its Python backend is linked against. `serve` hands this
-# environment to the steps. NVIDIA does not list numpy 2 as supported by that backend.
+# environment to the steps. That backend wants numpy 1, to which the constraints keep.
 RUN python3 -m venv --without-pip /opt/tokengrid
 ENV PATH=/opt/tokengrid/bin:$PATH
-# The image has TensorRT without its Python package. A plan loads only on the very version that
-# built it, so the version comes from the image.
-RUN pip --python /opt/tokengrid install "tensorrt-cu${CUDA_VERSION%%.*}==${TRT_VERSION%%+*}"
-RUN --mount=type=bind,target=/source pip --python /opt/tokengrid install "/source[client]" "numpy<2"
+# The image has TensorRT's libraries, and lacks only their bindings, which must be of that version.
+RUN pip --python /opt/tokengrid install "tensorrt-cu${CUDA_VERSION%%.*}-bindings==${TRT_VERSION%%+*}"
+RUN --mount=type=bind,target=/source \
+    pip --python /opt/tokengrid install --constraint /source/constraints.txt "/source[client]"
 
 # Exporting needs PyTorch, which stays out of the final image.
 FROM server AS export
-RUN --mount=type=bind,target=/source pip --python /opt/tokengrid install "/source[export]" "numpy<2"
+RUN --mount=type=bind,target=/source \
+    pip --python /opt/tokengrid install --constraint /source/constraints.txt "/source[export]"
 RUN --mount=type=bind,from=checkpoint,target=/checkpoint \
     tokengrid export /checkpoint --target cpu --out /models/cpu && \
     tokengrid export /checkpoint --target tensorrt --out /models/tensorrt && \

@@ -4,6 +4,8 @@ import hashlib
 import logging
 import re
 import uuid
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -41,15 +43,15 @@ def build_engine(repository: Path, cache: Path | None) -> None:
 
 
 def _import_tensorrt() -> ModuleType:
-    if not driver.has_gpu():
+    try:
+        driver.first_gpu()
+    except PlatformError as error:
         raise PlatformError(
-            "no NVIDIA GPU can be used here. A plan runs only on the kind of GPU that built it, "
+            f"{error}. A plan runs only on the kind of GPU that built it, "
             "so run build-engine where the server will run"
-        )
-    import tensorrt
-
-    trt: ModuleType = tensorrt
-    return trt
+        ) from None
+    # The image has the bindings alone. The package `tensorrt` would bring the libraries again.
+    return import_module("tensorrt_bindings" if find_spec("tensorrt_bindings") else "tensorrt")
 
 
 def _checked_plan(

@@ -8,7 +8,7 @@ import pytest
 
 from tests.export.models import checkpoint_of, exported
 from tests.export.stand_ins import Driver, Engine
-from tokengrid.errors import TokengridError
+from tokengrid.errors import PlatformError, TokengridError
 from tokengrid.runtimes import driver
 from tokengrid.serving.engine import FP16_GRAPH, PLAN, SAMPLES
 from tokengrid_export import engine
@@ -95,6 +95,15 @@ def test_a_file_in_the_place_of_the_cache_is_named(repository, runtime, builds, 
     (tmp_path / "cache").write_text("mine")
     with pytest.raises(TokengridError, match="cache: File exists"):
         build_engine(repository, tmp_path / "cache")
+
+
+def test_the_drivers_own_error_is_shown(repository, monkeypatch):
+    def fail(function, *_):
+        raise PlatformError(f"{function}: CUDA_ERROR_SYSTEM_DRIVER_MISMATCH")
+
+    monkeypatch.setattr(driver, "call", fail)
+    with pytest.raises(PlatformError, match="cuInit: CUDA_ERROR_SYSTEM_DRIVER_MISMATCH"):
+        build_engine(repository, None)
 
 
 def test_samples_of_another_checkpoint_are_refused(repository):

@@ -55,6 +55,14 @@ def test_every_container_has_this_release_fixed_resources_and_a_read_only_root(o
         assert container["resources"]["requests"] == container["resources"]["limits"]
 
 
+def test_a_gpu_pod_is_added_later_than_a_cpu_pod():
+    def target(overlay):
+        [metric] = by_kind(build(overlay))["HorizontalPodAutoscaler"]["spec"]["metrics"]
+        return metric["pods"]["target"]["averageValue"]
+
+    assert (target("cpu"), target("gpu")) == ("300m", "600m")
+
+
 def test_the_plan_is_built_after_the_model_is_copied_by_a_command_that_exists(tmp_path):
     copy, engine = pod_spec(build("gpu"))["initContainers"]
     assert copy["env"] == [{"name": "TARGET", "value": "tensorrt"}]

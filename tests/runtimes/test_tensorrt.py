@@ -77,6 +77,14 @@ def test_a_failure_of_the_engine_fails_only_its_request(client, fault):
     assert infer(client, PAYLOADS)[0]["fields"]
 
 
+def test_an_export_with_other_shapes_is_refused(tmp_path):
+    repository = shutil.copytree(exported("paper", "tensorrt")[0], tmp_path / "repository")
+    config = repository / "engine/config.pbtxt"
+    config.write_text(config.read_text().replace('"8x192"', '"32x192"'))
+    with pytest.raises(TokengridError, match="export it again"):
+        Server(Settings(repository=repository)).__enter__()
+
+
 def test_serve_names_the_missing_plan_and_then_the_missing_backend(tmp_path):
     repository = shutil.copytree(exported("paper", "tensorrt")[0], tmp_path / "repository")
     with pytest.raises(TokengridError, match="tokengrid build-engine"):

@@ -73,6 +73,22 @@ def test_http_gives_the_same_results(server, embedded):
     assert [json.loads(result) for result in output["data"]] == embedded([invoice(7)])
 
 
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        (b"%PDF-1.7", 500),
+        (invoice(1), 500),
+        (b'{"inputs":[{"name":"DOCUMENTS","datatype":"BYTES","shape":[1],"data":[{}]}]}', 500),
+        (b'{"inputs":[{"name":"TEXT","datatype":"BYTES","shape":[1],"data":[""]}]}', 400),
+        (b"", 400),
+    ],
+    ids=["a file", "a bare document", "an object for a string", "another name", "nothing"],
+)
+def test_http_answers_a_malformed_call_as_the_docs_say(server, body, status):
+    answer, text = http(server.http_address, "/v2/models/tokengrid/infer", body)
+    assert (answer, list(json.loads(text))) == (status, ["error"])
+
+
 @pytest.mark.parametrize("kind", BAD)
 def test_a_bad_document_fails_alone(stock_client, embedded, kind):
     payload, code = BAD[kind]

@@ -74,6 +74,13 @@ def test_a_file_in_the_place_of_the_folder_is_named(tmp_path):
         write_repository(load_checkpoint(), tmp_path / "out")
 
 
+@pytest.mark.parametrize("cores", [1, 6, 16])
+def test_beside_a_gpu_the_cores_are_the_limit_and_no_steps_processes(cores):
+    counts, page_ms = instance_counts("tensorrt", cores), {"preprocess": 0.2, "decode": 0.4}
+    for step, step_ms in page_ms.items():
+        assert counts[step] / step_ms >= cores / sum(page_ms.values())
+
+
 def test_instance_counts_follow_the_cores_unless_a_config_sets_one(exported, tmp_path, monkeypatch):
     config = read_config(exported, "decode")
     config.instance_group[0].count = 7

@@ -39,15 +39,16 @@ def build_configs(checkpoint: Checkpoint, location: str, device: Target) -> list
 
 def instance_counts(device: Target, cores: int) -> dict[str, int]:
     """How many processes each step gets, where its config leaves that open."""
-    # On a CPU the network takes most of the time; with a GPU, the steps around it do.
-    around = math.ceil(cores / (3 if device in ("cuda", "tensorrt") else 6))
+    # A step gets more processes than its share of the work, so that the cores are the limit. On a
+    # CPU the network has most of that work; beside a GPU, decode has twice that of preprocess.
+    on_gpu = device in ("cuda", "tensorrt")
     return {
         "admit": math.ceil(cores / 8),
-        "preprocess": around,
+        "preprocess": math.ceil(cores / (2 if on_gpu else 6)),
         # The second serves small requests beside a long one. With TensorRT they only pad and
         # wait, and hold no memory on the GPU.
-        "network": max(2, cores // 4) if device == "tensorrt" else min(cores, 2),
-        "decode": around,
+        "network": max(2, cores // 2) if device == "tensorrt" else min(cores, 2),
+        "decode": math.ceil(cores * 2 / 3 if on_gpu else cores / 5),
     }
 
 

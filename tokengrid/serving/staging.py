@@ -11,8 +11,14 @@ from tokengrid.network.checkpoint import load_checkpoint
 from tokengrid.resources import usable_cores
 from tokengrid.runtimes import ENGINE, may_use_gpu, require_gpu
 from tokengrid.serving.config import STEPS, instance_counts
-from tokengrid.serving.engine import BACKEND, PLAN
-from tokengrid.serving.repository import CONFIG, RepositoryError, check_repository, write_repository
+from tokengrid.serving.engine import BACKEND, PLAN, engine_config
+from tokengrid.serving.repository import (
+    CHECKPOINT,
+    CONFIG,
+    RepositoryError,
+    check_repository,
+    write_repository,
+)
 from tokengrid.serving.settings import Settings
 
 
@@ -32,10 +38,13 @@ def stage_repository(settings: Settings, out: Path) -> None:
 
 
 def _check_engine(repository: Path, tritonserver: Path | None) -> None:
-    """Name the two steps that are easily missed, which Triton would report at length."""
+    """Name the steps that are easily missed, which Triton would report at length."""
     config = repository / ENGINE / CONFIG
     if not config.exists() or _read_config(config).backend != BACKEND:
         return
+    current = engine_config(load_checkpoint(repository / CHECKPOINT))
+    if _shapes(_read_config(config)) != _shapes(current):
+        raise RepositoryError(f"{repository} has the shapes of another release; export it again")
     if not (repository / PLAN).exists():
         raise RepositoryError(
             f"{repository} has no TensorRT plan yet; run: tokengrid build-engine {repository}"
@@ -45,6 +54,10 @@ def _check_engine(repository: Path, tritonserver: Path | None) -> None:
             "the local Triton has no TensorRT backend. Serve this repository in NVIDIA's Triton "
             "image, with --tritonserver tritonserver, or export with --target cuda"
         )
+
+
+def _shapes(engine: ModelConfig) -> set[str]:
+    return {warm_up.name for warm_up in engine.model_warmup}
 
 
 def _read_config(path: Path) -> ModelConfig:

@@ -8,6 +8,10 @@ patches:
   - path: build-engine.yaml
     target:
       kind: Deployment
+  - path: autoscaler.yaml
+    target:
+      kind: HorizontalPodAutoscaler
+      name: tokengrid
 images:
   - name: tokengrid
     newTag: 0.1.0
