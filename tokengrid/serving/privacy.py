@@ -8,9 +8,11 @@ kernel is told to ignore that call.
 import ctypes
 import platform
 import struct
-import subprocess
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+_Process = TypeVar("_Process")
 
 _FCHMOD = {"x86_64": 91, "aarch64": 52}  # the system call's number
 # From <linux/prctl.h>, <linux/seccomp.h> and <linux/bpf_common.h>.
@@ -23,7 +25,7 @@ class _Filter(ctypes.Structure):
     _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
 
 
-def without_fchmod(start: Callable[[], subprocess.Popen[bytes]]) -> subprocess.Popen[bytes]:
+def without_fchmod(start: Callable[[], _Process]) -> _Process:
     """Start a process whose files keep the mode of its umask, if the kernel has seccomp."""
     # A filter binds the thread that sets it and that thread's children, so not the caller.
     with ThreadPoolExecutor(1, initializer=_ignore_fchmod) as thread:

@@ -32,7 +32,7 @@ class TritonProcess:
         empty = folder / "empty"
         empty.mkdir(exist_ok=True)
         start = partial(
-            subprocess.Popen[bytes],
+            subprocess.Popen,
             [*command, f"--backend-config=python,shm-region-prefix-name={self.shm_prefix}"],
             cwd=empty,
             env=environment,

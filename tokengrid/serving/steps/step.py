@@ -23,7 +23,7 @@ from tokengrid.serving.steps.metrics import Metrics
 # Asking Triton whether a client has gone is a round trip, which a fresh request is spared.
 _CANCELLABLE_AFTER_S = 0.1
 _ASK_EVERY_S = 0.5
-# A step that uses more CPU time without progress is stuck. The slowest needs a tenth of this.
+# A step that uses more CPU time without progress is stuck. Real work takes far less.
 _STUCK_CPU_S = 10
 _STUCK_CPU_S_PER_BYTE = 1e-6
 
