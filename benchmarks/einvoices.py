@@ -19,7 +19,8 @@ from benchmarks.einvoice_facts import Facts, Numbers, attached_xml, facts_of
 from tokengrid.document import Document, Page
 from tokengrid.extractor import Extractor
 from tokengrid.readers import read_file
-from tokengrid.readers.einvoice import EInvoice, merge, read_attached, read_xml
+from tokengrid.readers.einvoice import EInvoice, read_attached, read_xml
+from tokengrid.readers.einvoice.merging import merge
 from tokengrid.result import Field, Result
 from tokengrid_client.load.markdown import Row, table
 

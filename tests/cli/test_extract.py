@@ -11,12 +11,15 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
 import openpyxl
 import pytest
 import typer
 from reportlab.pdfgen.canvas import Canvas
 from typer.testing import CliRunner
 
+from benchmarks.containers import zipped
+from tokengrid import Extractor
 from tokengrid.cli.extract import run
 from tokengrid.errors import TokengridError
 
@@ -131,7 +134,8 @@ def test_a_closed_pipe_ends_the_run_in_silence(many):
         assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
-def test_ctrl_c_leaves_a_valid_workbook_that_resume_completes(many):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP])
+def test_a_signal_leaves_a_valid_workbook_that_resume_completes(many, stop):
     def rows():
         return [row[0].value for row in openpyxl.load_workbook("o.xlsx").worksheets[0].rows][1:]
 
@@ -141,12 +145,24 @@ def test_ctrl_c_leaves_a_valid_workbook_that_resume_completes(many):
         while process.poll() is None and not (journal.exists() and journal.stat().st_size):
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.005)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(stop)
         [message] = process.stderr.readlines()
     assert (process.returncode, message.split()[0]) == (130, "Interrupted.")
     assert 0 < len(rows()) < len(many)
     assert extract("many", "--out", "o.xlsx", "--resume").returncode == 0
     assert rows() == many
+
+
+def test_resuming_adds_new_files_but_not_with_another_hint():
+    Path("in/5.zip").write_bytes(zipped([(f"{n}.json", SAMPLE.read_bytes()) for n in range(2)]))
+    extract("in", "--out", "o.jsonl", "--save-documents", "words")
+    assert len(list(Path("words").glob("5-*.json"))) == 1
+    shutil.copy(SAMPLE, "in/6.json")
+    refused = extract("in", "--out", "o.jsonl", "--resume", "--currency", "CAD")
+    assert (refused.returncode, "no --currency" in refused.stderr) == (2, True)
+    assert "Read 1 document" in extract("in", "--out", "o.jsonl", "--resume").stderr
+    expected = [msgspec.json.encode(outcome) for outcome in Extractor().extract_files("in")]
+    assert Path("o.jsonl").read_bytes().splitlines() == expected
 
 
 def test_a_server_that_is_not_there_is_a_wrong_call_and_leaves_the_output_alone():
@@ -171,6 +187,7 @@ def test_a_server_that_is_not_there_is_a_wrong_call_and_leaves_the_output_alone(
         ("--server 127.0.0.1:0 --model m", "its own model"),
         ("--server 127.0.0.1:0 --header token", "NAME: VALUE"),
         ("in/2.pdf --out in/2.pdf --overwrite", "is an input"),
+        ("--out in/2.pdf --overwrite", "is an input"),
         ("--save-documents in", "is an input"),
         ("--out nowhere/o.jsonl", "cannot write nowhere/o.jsonl"),
     ],

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from tokengrid.document import Document, Page
-from tokengrid.readers.einvoice import EInvoice, merge
+from tokengrid.readers.einvoice import EInvoice
 from tokengrid.readers.frame import Frame
 from tokengrid.result import Failure, Field, Outcome, PageSize
 
@@ -50,6 +50,8 @@ class Reading(Struct, frozen=True):
         if isinstance(outcome, Failure):
             return outcome
         if self.embedded:
+            from tokengrid.readers.einvoice.merging import merge
+
             outcome = merge(self.embedded, outcome, self.document)
             if not self.frames:
                 return replace(outcome, pages=[], page_range=None)

@@ -8,7 +8,8 @@ from benchmarks.einvoice_files import IBAN, cii, ubl
 from tests.printed import decode, statuses, typeset, values
 from tests.readers.drawing import invoice, pdf
 from tests.readers.einvoice.editing import before, edited
-from tokengrid.readers.einvoice import merge, read_attached, read_xml
+from tokengrid.readers.einvoice import read_attached, read_xml
+from tokengrid.readers.einvoice.merging import merge
 from tokengrid.schema import Schema
 
 PDF = pdf(invoice)
