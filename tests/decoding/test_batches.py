@@ -36,9 +36,11 @@ def test_bills_without_numbers_are_told_apart_by_date_and_total():
         pytest.param(PLAIN, id="the same head"),
         pytest.param(NEXT + "Page 2 of 2", id="a page count"),
         pytest.param(NEXT + "2/2{page_number}", id="a tagged page count"),
-        pytest.param(UNTITLED + "Delivery~note{other_title}", id="a delivery note"),
+        pytest.param(NEXT.replace("{invoice_title}", "{other_title}"), id="a delivery note"),
         pytest.param(UNTITLED.replace("{buyer_name}", ""), id="an annex for nobody"),
-        pytest.param(STRANGER.replace("17.06.2021", "soon"), id="no date"),
+        pytest.param(
+            STRANGER.replace("17.06.2021", "x").replace("A-1018", "y"), id="no date or number"
+        ),
         pytest.param(STRANGER.split("Item")[0], id="no sums"),
     ],
 )

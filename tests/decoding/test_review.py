@@ -68,8 +68,17 @@ def test_all_that_is_booked_is_covered(more, reason):
     assert explained(reason) != reason
 
 
-def test_the_customers_copy_is_the_one_to_book():
-    assert not decode(PAGE + "Customer~copy{copy_mark}").needs_review
+@pytest.mark.parametrize(
+    "more",
+    [
+        "Customer~copy{copy_mark}",
+        "Original\n---\nDuplicate{copy_mark}",
+        "Made~by~a~computer{disclaimer=0.8}",
+        "No~signature{disclaimer=0.55}",
+    ],
+)
+def test_a_harmless_mark_needs_no_review(more):
+    assert not decode(PAGE + more).needs_review
 
 
 def test_a_name_may_be_less_sure_than_a_number():

@@ -8,6 +8,8 @@ import re
 from itertools import pairwise
 from typing import Final, final
 
+import numpy as np
+
 from tokengrid.arrays import Floats
 from tokengrid.decoding import weights
 from tokengrid.decoding.candidates import read_span
@@ -25,17 +27,12 @@ _TITLES: Final = (
     Role.STATEMENT_TITLE,
 )
 _VENDOR: Final = (Role.VENDOR_NAME, Role.VENDOR_TAX_ID, Role.IBAN)
-_HEAD: Final = (
-    Role.INVOICE_NUMBER,
-    Role.INVOICE_DATE,
-    Role.VENDOR_NAME,
-    Role.BUYER_NAME,
-    Role.TOTAL,
-)
+_PLAIN_SIGNS: Final = (Role.VENDOR_NAME, Role.BUYER_NAME, Role.TOTAL)
+_OTHERS: Final = (Role.INVOICE_NUMBER, Role.INVOICE_DATE, Role.OTHER_TITLE, Role.PAGE_NUMBER)
 _SUMS: Final = (Role.TOTAL, Role.AMOUNT_DUE, Role.SUBTOTAL)
-_ROLES: Final = (*_TITLES, *_HEAD, *_VENDOR, *_SUMS, Role.OTHER_TITLE, Role.PAGE_NUMBER)
+_ROLES: Final = (*_TITLES, *_PLAIN_SIGNS, *_VENDOR, *_SUMS, *_OTHERS)
 _COUNT: Final = r"(\d{1,3})(?: ?(?:/|of|von|de|di|sur|van|av|af|z|od) ?(\d{1,3}))?(?![\d.,/])"
-_TAGGED_COUNT: Final = re.compile(_COUNT)
+_TAGGED_COUNT: Final = re.compile(rf"(?<![\d./]){_COUNT}")
 _CAPTIONED_COUNT: Final = re.compile(
     r"(?<!on )(?<!see )(?<!auf )(?<!en )"  # "see page 3" is no count
     rf"\b(?:page|seite|blatt|p[aá]g(?:ina|\.)|sid[ae]|stron?a|strana|folha) ?:? ?{_COUNT}"
@@ -52,7 +49,6 @@ class _Page:
         self._likely: Final = likely
         self._compact: str | None = None
         self.has_title: Final = any(role in likely for role in _TITLES)
-        self.signs: Final[int] = self.has_title + sum(role in likely for role in _HEAD)
 
     def has(self, role: Role) -> bool:
         return role in self._likely
@@ -73,22 +69,29 @@ class _Page:
 
     def count(self) -> tuple[int, int]:
         """Its "2 of 3". Either is 0 if it is not printed."""
-        found = _TAGGED_COUNT.search(" ".join(self.texts(Role.PAGE_NUMBER)).lower())
-        found = found or _CAPTIONED_COUNT.search(self._text().lower())
+        for place, count in _TAGGED_COUNT.findall(", ".join(self.texts(Role.PAGE_NUMBER)).lower()):
+            if count and int(place) <= int(count):  # a bare figure is too easily something else
+                return int(place), int(count)
+        found = _CAPTIONED_COUNT.search(self._text().lower())
         return (int(found[1]), int(found[2] or 0)) if found else (0, 0)
 
-    def is_headed(self) -> bool:
-        """Whether it is dated, and titled, addressed or issued, as an invoice's first page is."""
-        if self.signs < weights.LEAST_HEAD_SIGNS:
-            return False
-        is_issued = self.has(Role.INVOICE_NUMBER) and (
-            self.has(Role.VENDOR_TAX_ID) or self.has(Role.IBAN)
-        )
-        is_annex = self.has(Role.OTHER_TITLE)  # such as a delivery note or a time sheet
-        if not self.has_title and (is_annex or not (is_issued or self.has(Role.BUYER_NAME))):
-            return False
+    def head_signs(self) -> int:
+        """How many things it has that an invoice's first page has; 0 if it cannot be one."""
+        plain = self.has_title + sum(self.has(role) for role in _PLAIN_SIGNS)
+        if not plain:
+            return 0
+        place, _ = self.count()
+        numbers = self.marks(Role.INVOICE_NUMBER)
+        is_numbered = any(len(mark) > 1 and not mark.isalpha() for mark in numbers)
+        is_issued = self.has(Role.VENDOR_TAX_ID) or self.has(Role.IBAN)
+        if place > 1 or not (self.has_title or is_issued or place or self.has(Role.BUYER_NAME)):
+            return 0
         dates = self._runs(Role.INVOICE_DATE)
-        return any(read_span(self._words, run, "date", Conventions()).value for run in dates)
+        is_dated = any(read_span(self._words, run, "date", Conventions()).value for run in dates)
+        is_billed = any(self.has(role) for role in (*_SUMS, Role.INVOICE_TITLE))
+        if not is_numbered and not (is_dated and is_billed):
+            return 0
+        return plain + is_numbered + is_dated + (is_issued or place == 1)
 
     def _runs(self, role: Role) -> list[Span]:
         return self._words.runs(self._likely.get(role, []))[: weights.MOST_SPANS]
@@ -105,7 +108,7 @@ def further_invoices(words: Words, pages: int, probabilities: Floats, legend: Le
     for at in range(1, pages):
         # The first few pages say which invoice it is, and the last one whether it goes on.
         known = every[starts[-1] : min(at - 1, starts[-1] + weights.MOST_INVOICE_PAGES)]
-        if every[at].is_headed() and _is_another(every[at], [*known, every[at - 1]]):
+        if _is_another(every[at], [*known, every[at - 1]]):
             starts.append(at)
     # Pages without a sum are no invoice of their own, but a cover letter or an annex.
     billed = [
@@ -126,8 +129,11 @@ def has_rival_numbers(words: Words, numbers: list[Candidate], totals: list[Span]
 def _pages(words: Words, pages: int, probabilities: Floats, legend: Legend) -> list[_Page]:
     known = legend.fields | legend.cues
     roles = [role for role in dict.fromkeys(_ROLES) if role in known]
-    likely = probabilities.take([known[role].index for role in roles], axis=1) > weights.LIKELY
-    places: list[int] = likely.ravel().nonzero()[0].tolist()
+    head = probabilities.take([known[role].index for role in roles], axis=1)
+    # A buyer or another title decides for or against an untitled page, so it must be likely.
+    decisive = (Role.BUYER_NAME, Role.OTHER_TITLE)
+    least = [weights.LIKELY if role in decisive else weights.LEAST_IN_HEAD for role in roles]
+    places: list[int] = (head > np.array(least, np.float32)).ravel().nonzero()[0].tolist()
     by_page: list[dict[str, list[tuple[int, float]]]] = [{} for _ in range(pages)]
     for place in places:
         index, role = divmod(place, len(roles))
@@ -136,19 +142,21 @@ def _pages(words: Words, pages: int, probabilities: Floats, legend: Legend) -> l
 
 
 def _is_another(page: _Page, invoice: list[_Page]) -> bool:
+    signs = page.head_signs()
+    if signs < weights.LEAST_HEAD_SIGNS:
+        return False
     numbers = [mark for one in invoice for mark in one.marks(Role.INVOICE_NUMBER)]
     own = page.marks(Role.INVOICE_NUMBER)
     if not set(own).isdisjoint(numbers):
         return False
-    place, _ = page.count()
-    if place > 1:
-        return False
-    is_whole = page.signs + (place == 1) >= weights.WHOLE_HEAD_SIGNS
+    is_whole = signs >= weights.WHOLE_HEAD_SIGNS
     last_place, last_count = invoice[-1].count()
     if last_place < last_count and not is_whole:
         return False
     if not page.shows(numbers) and not _share_vendor(page, invoice):
         return True
+    if page.has(Role.OTHER_TITLE) and not page.has_title:
+        return False  # its delivery note or time sheet
     # One vendor's next invoice follows a total, and has a number of its own or else a date and sum.
     if not any(one.has(Role.TOTAL) for one in invoice):
         return False

@@ -5,7 +5,7 @@ from typing import Final
 
 from tokengrid.decoding import weights
 from tokengrid.decoding.legend import Legend
-from tokengrid.decoding.spans import Chosen, Spans, Words
+from tokengrid.decoding.spans import Chosen, Span, Spans, Words
 from tokengrid.result import DocumentType
 from tokengrid.schema import Role
 
@@ -21,9 +21,16 @@ TITLES: Final[dict[str, DocumentType]] = {
 
 # These name the invoice that they announce or repeat, often in a heading of its own.
 _ABOUT_AN_INVOICE: Final = ("pro_forma", "reminder")
-_DUPLICATE: Final = re.compile(r"dupli[ck]|[ck]opi|copy|reprint|zweitschrift", re.IGNORECASE)
-_FIRST_PRINT: Final = re.compile(
-    r"ori?gi?n|orygin|customer|client|kunde|buyer|recipient|guest", re.IGNORECASE
+_DUPLICATE: Final = re.compile(
+    r"\b(?:dupli[ck]a(?:t[aeo]?|do)|\w*kopi[aeo]?|c[oó]pi[ae]|copy|reprint|zweitschrift)\b",
+    re.IGNORECASE,
+)
+_ORIGINAL: Final = re.compile(r"\b(?:origin[ae]+le?|oryginał)\b", re.IGNORECASE)
+_OWN_COPY: Final = re.compile(r"customer|client|kunde|buyer|recipient|guest", re.IGNORECASE)
+_DENIAL: Final = re.compile(
+    r"\b(?:not?|only|void|keine?|nicht|nur|pas|non|sans|n[aã]o|se[mn]|sin|senza|niet|geen|nie"
+    r"|nen[ií]|inte|ej|ikke|ei|nem|nu|değil\w*|pro.?forma)\b",
+    re.IGNORECASE,
 )
 
 
@@ -52,11 +59,20 @@ def document_type(words: Words, spans: Spans, header: Chosen, legend: Legend) ->
 def cautions(words: Words, spans: Spans) -> list[str]:
     """The review reasons that a document's own marks give."""
     reasons: list[str] = []
-    if any(span.score > weights.LIKELY for span in spans.get(Role.DISCLAIMER, ())):
+    if any(_is_disclaimer(words, span) for span in spans.get(Role.DISCLAIMER, ())):
         reasons.append("disclaimer")
-    marks = [
-        words.text(s.indices) for s in spans.get(Role.COPY_MARK, ()) if s.score > weights.LIKELY
-    ]
-    if any(map(_DUPLICATE.search, marks)) and not any(map(_FIRST_PRINT.search, marks)):
-        reasons.append("copy")
+    likely = [span for span in spans.get(Role.COPY_MARK, ()) if span.score > weights.LIKELY]
+    marks = " ".join([words.text(span.indices) for span in likely])
+    if _DUPLICATE.search(marks) and not _OWN_COPY.search(marks):
+        # An original among the pages is often printed too plainly to be tagged.
+        is_alone = words.pages[0] == words.pages[-1]
+        if not _ORIGINAL.search(marks if is_alone else " ".join(words.texts)):
+            reasons.append("copy")
     return reasons
+
+
+def _is_disclaimer(words: Words, span: Span) -> bool:
+    if span.score < weights.LEAST_DISCLAIMER:
+        return False
+    is_sure = span.score > weights.SURE_DISCLAIMER and len(span.indices) > 2
+    return is_sure or _DENIAL.search(words.text(span.indices)) is not None

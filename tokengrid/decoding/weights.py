@@ -56,6 +56,7 @@ MAIL_DOMAIN_EVIDENCE: Final = 0.4
 KEPT_ON_LATER_PAGE: Final = 0.9
 SHORT_TEXT_PENALTY: Final = 0.25  # over the root of its words: the whole name beats the logo
 RIVAL_PENALTY: Final = 0.5
+RIVAL_SHARPNESS: Final = 0.3
 LEAST_SCORE: Final = 0.4
 # Nearly every invoice has these, so a weaker answer is more often right than none.
 LEAST_SCORES: Final[dict[str, float]] = {
@@ -77,7 +78,10 @@ LEAST_PARTY: Final = 0.05
 PARTY_GAP: Final = 0.6  # lines this far apart in their vendor's share are of different parties
 MOST_PARTY_BLOCKS: Final = 16
 MOST_PARTIES: Final = 3
-MOST_DOMAINS: Final = 8
+MOST_DOMAINS: Final = 16
+MOST_HOST_CHARACTERS: Final = 80
+KEPT_AGAINST_DOMAIN: Final = 0.45  # by a vendor, where a web address repeats a sure name
+SURE_NAME: Final = 0.7
 LEAST_DOMAIN_LETTERS: Final = 4  # for a part of a name to count
 
 # Totals. Bonuses are in log odds.
@@ -125,9 +129,13 @@ LEAST_DESCRIPTION_LETTERS: Final = 4
 
 # Pages.
 SURE_TITLE: Final = 0.8
+LEAST_DISCLAIMER: Final = 0.6
+SURE_DISCLAIMER: Final = 0.95  # one so sure, of several words, needs no word of denial
+LEAST_IN_HEAD: Final = 0.35
 SURE_NUMBER: Final = 0.8
-LEAST_HEAD_SIGNS: Final = 4  # of a title, number, date, vendor, buyer and total
-WHOLE_HEAD_SIGNS: Final = 5  # of those and "page 1"
+# Of a title, number, date, vendor, buyer, total, and a tax id, IBAN or "page 1".
+LEAST_HEAD_SIGNS: Final = 4
+WHOLE_HEAD_SIGNS: Final = 5
 # A shorter value may stand on another page by chance.
 LEAST_NUMBER_CHARACTERS: Final = 4
 LEAST_VENDOR_CHARACTERS: Final = 8

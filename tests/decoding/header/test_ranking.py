@@ -152,10 +152,10 @@ def test_the_first_page_beats_a_slightly_likelier_later_one():
     ("footer", "vendor"),
     [
         ("", "Quality Since Always"),
-        ("www.norvik-tools.example", "Norvik Tools AB"),
+        ("www.norvik-tools.se", "Norvik Tools AB"),
         ("https://shop.norvik.co.uk/terms", "Norvik Tools AB"),
-        ("sales@norvik.example", "Norvik Tools AB"),
-        ("norvik@mail.example", "Quality Since Always"),
+        ("sales@norvik.se", "Norvik Tools AB"),
+        ("norvik@mail.se", "Quality Since Always"),
     ],
 )
 def test_a_domain_speaks_for_the_name_that_it_repeats(footer, vendor):
@@ -164,7 +164,7 @@ def test_a_domain_speaks_for_the_name_that_it_repeats(footer, vendor):
 
 
 def test_the_buyers_mail_address_does_not_make_it_the_vendor():
-    result = decode("Ferro~Works{buyer_name=0.6,vendor_name=0.39}\nap@ferro.example")
+    result = decode("Ferro~Works{buyer_name=0.6,vendor_name=0.39}\nap@ferro.se")
     assert values(result.fields) == {"buyer_name": "Ferro Works"}
 
 
@@ -199,3 +199,23 @@ def test_a_second_account_casts_no_doubt_on_the_first():
 
 def test_an_amount_repeated_with_a_sign_or_other_decimals_is_no_rival():
     assert decode("50.00{total}\n-50{total=0.9}").fields["total"].confidence > 0.99
+
+
+def test_a_web_address_casts_doubt_on_swapped_parties_but_is_no_name_itself():
+    page = "Ferro~Works{vendor_name} | | Norvik{buyer_name}\nnorvik.se/bills"
+    assert "low_confidence:vendor_name" in decode(page).review_reasons
+    page = "Ferro~Works{vendor_name} | | Market.com{vendor_name=0.8}"
+    assert decode(page).fields["vendor_name"].value == "Ferro Works"
+
+
+@pytest.mark.parametrize(
+    ("rival", "doubted"),
+    [
+        ("B-2{invoice_number=0.45}", False),
+        ("B-2{invoice_number}", True),
+        ("12~345{invoice_number}", False),
+    ],
+)
+def test_only_a_rival_that_is_about_as_sure_casts_doubt(rival, doubted):
+    result = decode("12345{invoice_number}\n" + rival)
+    assert ("low_confidence:invoice_number" in result.review_reasons) == doubted

@@ -38,7 +38,12 @@ def find_parties(words: Words, text: str, probabilities: Floats, tags: list[int]
     names = _blocks(words, probabilities[:, tags[0]], probabilities[:, tags[1]], "text")
     addresses = _blocks(words, probabilities[:, tags[2]], probabilities[:, tags[3]], "address")
     domains = Domains(text)
-    names = [_with_domain(name, words, domains) for name in names]
+    support = [domains.evidence(words, n.span, n.vendor_share > weights.LIKELY) for n in names]
+    is_named_on_web = any(
+        evidence == weights.WEB_DOMAIN_EVIDENCE and name.span.score > weights.SURE_NAME
+        for name, evidence in zip(names, support, strict=True)
+    )
+    names = [_supported(name, evidence) for name, evidence in zip(names, support, strict=True)]
     # An address belongs to the name above it, so the two vote on their party together.
     for at, address in enumerate(addresses):
         for place, name in enumerate(names):
@@ -46,8 +51,14 @@ def find_parties(words: Words, text: str, probabilities: Floats, tags: list[int]
                 share = (name.vendor_share + address.vendor_share) / 2
                 names[place], addresses[at] = _Block(name.span, share), _Block(address.span, share)
                 break
+    vendors = names
+    if is_named_on_web:
+        vendors = [
+            name if evidence else _Block(name.span, name.vendor_share * weights.KEPT_AGAINST_DOMAIN)
+            for name, evidence in zip(names, support, strict=True)
+        ]
     found = {
-        Role.VENDOR_NAME: _shares(names, True),
+        Role.VENDOR_NAME: _shares(vendors, True),
         Role.BUYER_NAME: _shares(names, False),
         Role.VENDOR_ADDRESS: _shares(addresses, True),
         Role.BUYER_ADDRESS: _shares(addresses, False),
@@ -108,9 +119,8 @@ def _bridged(words: Words, runs: list[Span], either: Floats) -> list[Span]:
     return bridged
 
 
-def _with_domain(name: _Block, words: Words, domains: Domains) -> _Block:
+def _supported(name: _Block, evidence: float) -> _Block:
     """A name that a domain repeats is likelier a name, and likelier the vendor's."""
-    evidence = domains.evidence(words, name.span, name.vendor_share > weights.LIKELY)
     if not evidence:
         return name
     raised = [p + (1 - p) * evidence for p in name.span.probabilities]

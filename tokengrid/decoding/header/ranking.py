@@ -1,5 +1,6 @@
 """Finds the candidates for each header field over all pages, and ranks their values."""
 
+import math
 import re
 from collections import defaultdict
 from typing import Final, final
@@ -64,7 +65,7 @@ def rank_values(words: Words, candidates: list[Candidate], kind: Kind) -> list[C
         return candidates
     by_value: dict[str | float | None, Candidate] = {}
     for candidate in candidates:
-        identity = _identity(candidate)
+        identity = _identity(candidate, kind)
         first = by_value.get(identity)
         repeat = weights.REPEAT_EVIDENCE * candidate.score
         by_value[identity] = candidate if first is None else first.supported(repeat)
@@ -78,18 +79,21 @@ def less_rivals(chosen: Candidate, candidates: list[Candidate], kind: Kind) -> C
         return chosen
     if kind == "tax_id" and check_digits(kind, chosen.value or ""):
         return chosen  # a party has a VAT id beside its other tax numbers
-    rivals = [other.score for other in candidates if other is not chosen]
-    return (
-        chosen.scored(chosen.score * (1 - weights.RIVAL_PENALTY * max(rivals)))
-        if rivals
-        else chosen
-    )
+    rival = max([other.score for other in candidates if other is not chosen], default=0.0)
+    # A document has one such value, so a rival counts by how its doubt compares with the chosen's.
+    doubts = (1 - chosen.score + weights.SCORE_MARGIN) / (1 - rival + weights.SCORE_MARGIN)
+    weight = min(1.0, math.pow(doubts, weights.RIVAL_SHARPNESS))
+    return chosen.scored(chosen.score * (1 - weights.RIVAL_PENALTY * rival * weight))
 
 
-def _identity(candidate: Candidate) -> str | float | None:
+def _identity(candidate: Candidate, kind: Kind) -> str | float | None:
     if candidate.number is not None:
         return abs(candidate.number)
-    return None if candidate.value is None else candidate.value.casefold()
+    if candidate.value is None:
+        return None
+    # A number is often spaced in one place and not in another.
+    value = candidate.value.replace(" ", "") if kind == "identifier" else candidate.value
+    return value.casefold()
 
 
 def _preference(words: Words, candidate: Candidate, kind: Kind) -> float:
