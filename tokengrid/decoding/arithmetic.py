@@ -60,7 +60,7 @@ class Figures:
         tolerance = weights.HALF_CENT + min(
             weights.HALF_CENT * rounded, weights.PRICE_ROUNDING_SHARE * abs(self.amount)
         )
-        for net in (*nets, product):
+        for net in {*nets, product}:
             for expected in (net, net * taxed, net / taxed):
                 if abs(self.amount - expected) <= tolerance:
                     return 0.0

@@ -78,8 +78,11 @@ class _Page:
     def head_signs(self) -> int:
         """How many things it has that an invoice's first page has; 0 if it cannot be one."""
         plain = self.has_title + sum(self.has(role) for role in _PLAIN_SIGNS)
-        if not plain:
-            return 0
+        if (
+            plain + self.has(Role.INVOICE_NUMBER) + self.has(Role.INVOICE_DATE)
+            < weights.LEAST_HEAD_SIGNS - 1
+        ):
+            return 0  # as for most later pages, which are then spared the reading below
         place, _ = self.count()
         numbers = self.marks(Role.INVOICE_NUMBER)
         is_numbered = any(len(mark) > 1 and not mark.isalpha() for mark in numbers)
@@ -142,12 +145,12 @@ def _pages(words: Words, pages: int, probabilities: Floats, legend: Legend) -> l
 
 
 def _is_another(page: _Page, invoice: list[_Page]) -> bool:
-    signs = page.head_signs()
-    if signs < weights.LEAST_HEAD_SIGNS:
-        return False
     numbers = [mark for one in invoice for mark in one.marks(Role.INVOICE_NUMBER)]
     own = page.marks(Role.INVOICE_NUMBER)
     if not set(own).isdisjoint(numbers):
+        return False
+    signs = page.head_signs()
+    if signs < weights.LEAST_HEAD_SIGNS:
         return False
     is_whole = signs >= weights.WHOLE_HEAD_SIGNS
     last_place, last_count = invoice[-1].count()

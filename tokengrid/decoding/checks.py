@@ -98,7 +98,7 @@ class Checker:
         gaps: list[tuple[tuple[str, ...], tuple[int, ...], float]] = []
         amounts: list[float] = []
         for at, tax in enumerate(result.taxes):
-            rate, base, amount = (_number(tax.get(part)) for part in ("rate", "base", "amount"))
+            rate, base, amount = [_number(tax.get(part)) for part in ("rate", "base", "amount")]
             if amount is not None:
                 amounts.append(amount)
                 if rate is not None and base is not None:

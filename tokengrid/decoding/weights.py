@@ -53,6 +53,7 @@ WEB_DOMAIN_EVIDENCE: Final = 0.6
 MAIL_DOMAIN_EVIDENCE: Final = 0.4
 
 # Ranking and choosing header fields.
+LEAST_PROSE_SHARE: Final = 0.25  # of the best name's or address's score
 KEPT_ON_LATER_PAGE: Final = 0.9
 SHORT_TEXT_PENALTY: Final = 0.25  # over the root of its words: the whole name beats the logo
 RIVAL_PENALTY: Final = 0.5

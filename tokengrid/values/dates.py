@@ -9,6 +9,7 @@ from tokengrid.values.characters import LETTER, fold, mend_digits, plain
 from tokengrid.values.cldr import MONTHS, REGIONAL_MONTHS
 
 _COMMON = re.compile(r"([0-9]{1,4})([./-])([0-9]{1,2})\2([0-9]{1,4})")
+_NAMED = re.compile(r"(?:\d\d?\.? [A-Za-z]{3,}|[A-Za-z]{3,} \d\d?),? \d{4}")
 _NUMERIC = re.compile(r"(?<!\d)(\d{1,4}) ?([./-]) ?(\d\d?) ?[./,-] ?(\d{1,4})(?!\d)")
 _SPACED = re.compile(r"\D*(\d{1,4})( )(\d\d?) (\d{1,4})\D*")
 _YEAR_FIRST = re.compile(
@@ -65,6 +66,8 @@ def numeric_date(text: str) -> NumericDate | None:
     """The text's date, if it holds exactly one and that is in digits."""
     if common := _COMMON.fullmatch(text):
         return _numeric(*common.groups())
+    if _NAMED.fullmatch(text):
+        return None
     text = _clean(text)
     if spaced := _SPACED.fullmatch(text):
         return None if _has_month_name(text) else _numeric(*spaced.groups())

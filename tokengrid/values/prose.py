@@ -28,9 +28,9 @@ def read_address(text: str) -> str | None:
 
 def _lines(text: str) -> list[str]:
     """The lines with single spaces; a line that ends inside a word is joined to the next."""
-    if not text.isprintable():
+    if not text.replace("\n", "").isprintable():
         text = _INVISIBLE.sub("", text.replace("\u00ad\n", "-\n"))
-    if caption := _CAPTION.match(text):
+    if ":" in text and (caption := _CAPTION.match(text)):
         text = text[caption.end() :]
     if "-" not in text:
         return [" ".join(words) for words in map(str.split, text.split("\n")) if words]

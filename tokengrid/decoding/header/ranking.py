@@ -54,7 +54,11 @@ def read_spans(
 ) -> list[Candidate]:
     """The likeliest spans of one tag, each read by itself."""
     best = spans[key][: weights.MOST_SPANS]
-    if kind == "identifier" and key == Role.BIC:
+    if len(best) > 1 and (kind == "text" or kind == "address"):
+        # No arithmetic can pick a far weaker one, so it is not worth reading.
+        least = best[0].score * weights.LEAST_PROSE_SHARE
+        best = [span for span in best if span.score >= least]
+    elif kind == "identifier" and key == Role.BIC:
         return [_read_bic(words, span, conventions) for span in best]
     return [read_span(words, span, kind, conventions) for span in best]
 

@@ -115,7 +115,7 @@ def _adjustment(
     text = " ".join([words.texts[index] for index in (*heading, *row)])
     options = [Adjustment(1 / units) for units, pattern in _UNIT_WORDS if pattern.search(text)]
     for index in row:
-        if index in taken:
+        if index in taken or words.texts[index].isalpha():
             continue
         if value := read_value("amount", words.texts[index].replace("%", ""), conventions):
             number = abs(float(value))
@@ -130,4 +130,5 @@ def _adjustment(
                 options.append(Adjustment(number))  # days, or a weight
             if index < own_end and number in _PRICE_UNITS:
                 options.append(Adjustment(1 / number))
-    return next((one for one in options if Figures(item.figures.numbers, one).gap() == 0), None)
+    distinct = dict.fromkeys(options)
+    return next((one for one in distinct if Figures(item.figures.numbers, one).gap() == 0), None)
