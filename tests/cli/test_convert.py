@@ -46,6 +46,7 @@ def test_without_a_path_a_table_is_printed():
     [
         (lambda lines: lines[:-9], "line 3 is cut off"),
         (lambda lines: lines + b"notes\n", "line 4 is not a Tokengrid result"),
+        (lambda lines: lines.replace(b"0.9", b"null"), r"line 1 .*confidence"),
         (lambda lines: lines.decode().encode("utf-16"), "save it as UTF-8"),
         (lambda lines: lines.replace(b'"format_version":', b'"format_version":9'), "later release"),
     ],

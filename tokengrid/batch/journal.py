@@ -146,10 +146,11 @@ def _parse(path: Path, allow_torn: bool) -> Iterator[tuple[int, Outcome]]:
         if text := line.removeprefix(codecs.BOM_UTF8).strip():
             try:
                 outcome = parse_outcome(text)
-            except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
                 if allow_torn and _is_torn(line):
                     return
-                raise OutputError(f"cannot read {path}: line {number} {_fault(line)}") from None
+                fault = _fault(line, error)
+                raise OutputError(f"cannot read {path}: line {number} {fault}") from None
             if outcome.format_version > FORMAT_VERSION:
                 raise OutputError(f"cannot read {path}: line {number} is from a later release")
             yield offset, outcome
@@ -164,12 +165,14 @@ def _raw_lines(path: Path) -> Iterator[bytes]:
         raise OutputError(f"cannot read {path}: {error.strerror}") from None
 
 
-def _fault(line: bytes) -> str:
+def _fault(line: bytes, error: Exception) -> str:
     if _is_torn(line):
         return "is cut off; finish its run with --resume"
     if line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "is not a Tokengrid result: the file is UTF-16; save it as UTF-8"
-    return "is not a Tokengrid result"
+    # Only the place, as the rest of the message can quote a value. A result is tried first.
+    _, found, place = str(error.__context__ or error).rpartition(" - at ")
+    return "is not a Tokengrid result" + (f": see {place}" if found else " in one line of JSON")
 
 
 def _key(source: str) -> str:
@@ -192,7 +195,7 @@ def _may_go_on(outcome: Outcome) -> bool:
 
 def _is_current(entry: _Entry, path: Path) -> bool:
     try:
-        return File(path).loaded().sha256 == entry.sha256 and entry.whole
+        return File(path).digest() == entry.sha256 and entry.whole
     except DocumentError:
         # The file cannot be read just now, which is no reason to lose its results.
         return entry.results > 0

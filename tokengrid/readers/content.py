@@ -2,9 +2,11 @@
 
 import codecs
 import hashlib
+import io
 import os
 import stat
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -35,23 +37,49 @@ class File(Struct, frozen=True):
         """The file on disk. A worker may have been started in another folder."""
         return cls(path.absolute(), source_name(path))
 
+    @contextmanager
+    def open(self) -> Iterator[io.BytesIO | io.BufferedReader]:
+        """The content, if it is that of a regular file within the size limit."""
+        if isinstance(self.content, bytes):
+            require_at_most(MAX_FILE_BYTES, len(self.content), "bytes")
+            yield io.BytesIO(self.content)
+            return
+        try:
+            status = self.content.stat()
+            if not stat.S_ISREG(status.st_mode):
+                raise DocumentError(ErrorCode.UNREADABLE_FILE, "not a regular file")
+            require_at_most(MAX_FILE_BYTES, status.st_size, "bytes")
+            with self.content.open("rb") as stream:
+                yield stream
+        except OSError as error:
+            raise DocumentError(
+                ErrorCode.UNREADABLE_FILE, f"cannot read the file: {error.strerror}"
+            ) from None
+
     def read(self) -> bytes:
-        """The content, within the size limit."""
-        if isinstance(self.content, Path):
-            return read_bytes(self.content)
-        require_at_most(MAX_FILE_BYTES, len(self.content), "bytes")
-        return self.content
+        """All of the content. Bytes that are in memory already are not copied."""
+        with self.open() as stream:
+            return stream.read()
+
+    def digest(self) -> str:
+        """The hash that its outcomes carry."""
+        if self.sha256:
+            return self.sha256
+        if isinstance(self.content, bytes):
+            return hashlib.sha256(self.content).hexdigest()
+        with self.open() as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
 
     def loaded(self) -> Self:
         """The same with its content in memory and its hash known."""
-        data = self.read()
-        return replace(self, content=data, sha256=self.sha256 or hashlib.sha256(data).hexdigest())
+        file = replace(self, content=self.read())
+        return replace(file, sha256=file.digest())
 
     def failed(self, error: DocumentError) -> Failure:
         """This file's outcome, with its hash where it can be read."""
-        sha256 = self.sha256
+        sha256 = None
         with suppress(DocumentError):
-            sha256 = sha256 or self.loaded().sha256
+            sha256 = self.digest()
         outcome = failure(error.code, error.message)
         return replace(outcome, source=self.source, part=self.part, sha256=sha256)
 
@@ -59,20 +87,6 @@ class File(Struct, frozen=True):
 def source_name(path: Path) -> str:
     """The path as text that JSON can hold, even where the file's name is not UTF-8."""
     return os.fsencode(path).decode(errors="backslashreplace")
-
-
-def read_bytes(path: Path) -> bytes:
-    """The content of a regular file within the size limit."""
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise DocumentError(ErrorCode.UNREADABLE_FILE, "not a regular file")
-        require_at_most(MAX_FILE_BYTES, status.st_size, "bytes")
-        return path.read_bytes()
-    except OSError as error:
-        raise DocumentError(
-            ErrorCode.UNREADABLE_FILE, f"cannot read the file: {error.strerror}"
-        ) from None
 
 
 def is_image(data: bytes) -> bool:
@@ -84,7 +98,12 @@ def is_image(data: bytes) -> bool:
 
 def is_pdf(data: bytes) -> bool:
     """Whether this is a PDF. Viewers allow a kilobyte of anything before its header."""
-    return b"%PDF-" in data[:1029] and not (is_json(data) or data.startswith(b"PK\x03\x04"))
+    return b"%PDF-" in data[:1029] and not is_json(data) and not is_zip(data)
+
+
+def is_zip(data: bytes) -> bool:
+    """Whether this starts as a ZIP archive does."""
+    return data.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08"))
 
 
 def is_json(data: bytes) -> bool:

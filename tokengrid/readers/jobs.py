@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING
@@ -11,8 +12,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tokengrid.errors import DocumentError
-from tokengrid.readers.containers import Part, parts
-from tokengrid.readers.content import File
+from tokengrid.readers.containers import parts
+from tokengrid.readers.content import File, is_zip
 from tokengrid.readers.file import read_content
 from tokengrid.readers.ocr import Ocr
 from tokengrid.readers.reading import EmbeddedMode, OcrMode, Reading
@@ -50,15 +51,13 @@ class Referral(Enum):
 
 def read_any(file: File, settings: Settings) -> Reading | Failure | Referral | list[Member]:
     """Read a file, or give the members of a container."""
-    try:
-        file = file.loaded()
-    except DocumentError as error:
-        return file.failed(error)
-    members = _members(file)
-    lot = _take_lot(members)
-    if next(members, None):
-        return Referral.LARGE_CONTAINER
-    return read_one(file, settings) if lot == [file] else lot
+    with closing(_members(file)) as members:
+        lot = _take_lot(members)
+        if next(members, None):
+            return Referral.LARGE_CONTAINER
+    if isinstance(first := lot[0], File) and first.part is None:
+        return read_one(first, settings)
+    return lot
 
 
 def read_one(file: File, settings: Settings) -> Reading | Failure | Referral:
@@ -76,7 +75,7 @@ def read_one(file: File, settings: Settings) -> Reading | Failure | Referral:
 def start_unpacking(file: File) -> list[Member]:
     """The first lot of a container's members. The worker must serve this container alone."""
     global _unpacking
-    _unpacking = _members(file.loaded())
+    _unpacking = _members(file)
     return go_on_unpacking()
 
 
@@ -85,14 +84,25 @@ def go_on_unpacking() -> list[Member]:
     return _take_lot(_unpacking)
 
 
-def _members(file: File) -> Iterator[Member]:
-    def member(part: Part) -> Member:
-        restart_clock()
-        if isinstance(part.content, DocumentError):
-            return replace(file, part=part.name).failed(part.content)
-        return replace(file, part=part.name, content=part.content)
-
-    return map(member, parts(file.read()))
+def _members(file: File) -> Generator[Member, None, None]:
+    """A file that is no container is its own only member."""
+    try:
+        with file.open() as stream:
+            # An archive stays on disk, so that more members need no more memory.
+            if is_zip(stream.read(4)):
+                stream.seek(0)
+                file, found = replace(file, sha256=file.digest()), parts(stream)
+            else:
+                file = file.loaded()
+                found = parts(file.read())
+            for name, content in found:
+                restart_clock()
+                if isinstance(content, DocumentError):
+                    yield replace(file, part=name).failed(content)
+                else:
+                    yield replace(file, part=name, content=content)
+    except DocumentError as error:
+        yield file.failed(error)
 
 
 def _take_lot(members: Iterator[Member]) -> list[Member]:

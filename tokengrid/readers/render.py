@@ -13,7 +13,7 @@ from PIL import Image
 from tokengrid.errors import DocumentError, ErrorCode
 from tokengrid.readers import limits
 from tokengrid.readers.containers import find_part
-from tokengrid.readers.content import File, is_image, is_pdf, read_bytes
+from tokengrid.readers.content import File, is_image, is_pdf
 from tokengrid.readers.pool import Pool
 from tokengrid.readers.worker import restart_clock
 
@@ -24,7 +24,7 @@ def page_images(path: Path, max_side: int) -> Iterator[Image.Image]:
     Files that hold only words and boxes yield nothing. This runs in the calling process, with
     no limit on memory or time: use `draw_pages` on files that others sent.
     """
-    return _images(read_bytes(path), max_side, 0)
+    return _images(File(path).read(), max_side, 0)
 
 
 def draw_pages(

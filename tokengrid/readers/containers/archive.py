@@ -1,10 +1,11 @@
 """The members of a ZIP archive."""
 
-import io
 import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
+from functools import partial
+from typing import IO
 
 from tokengrid.errors import DocumentError, ErrorCode
 from tokengrid.readers.containers.kinds import OFFICE_DOCUMENT
@@ -29,17 +30,19 @@ _DAMAGE = (
     struct.error,
     EOFError,
     NotImplementedError,
+    OSError,
     OverflowError,
     ValueError,
 )
 
 
-def archive_members(data: bytes) -> Iterator[Member]:
+def archive_members(stream: IO[bytes]) -> Iterator[Member]:
     """Yield each file in the archive's own order, without those that archivers add."""
     # Counted first, as zipfile builds an object for every entry before it shows any.
-    require_at_most(MAX_MEMBERS, data.count(_DIRECTORY_ENTRY), "members")
+    chunks = iter(partial(stream.read, _CHUNK_BYTES), b"")
+    require_at_most(MAX_MEMBERS, sum(chunk.count(_DIRECTORY_ENTRY) for chunk in chunks), "members")
     try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
+        archive = zipfile.ZipFile(stream)
     except _DAMAGE:
         raise DocumentError(
             ErrorCode.CORRUPT_FILE, "the ZIP archive is damaged or truncated"

@@ -1,14 +1,15 @@
 """Which kind of container some bytes are. Each kind's libraries load only when it is met."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
+from typing import IO
 
 from tokengrid.errors import DocumentError, ErrorCode
 from tokengrid.readers.containers.member import Member
-from tokengrid.readers.content import is_pdf
+from tokengrid.readers.content import is_pdf, is_zip
 
-_ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _OUTLOOK_STREAM = "__substg1.0_".encode("utf-16-le")
 _REFUSED = {
@@ -28,15 +29,15 @@ _MAIL_HEADER = re.compile(rb"^(from|to|subject|received|message-id|mime-version)
 
 def may_be_container(data: bytes) -> bool:
     """Whether the first bytes are those of a ZIP archive or a mail. Portfolios do not show."""
-    return data.startswith(_ZIP_SIGNATURES) or _is_mail(data)
+    return is_zip(data) or _is_mail(data)
 
 
-def members_of(data: bytes) -> Iterator[Member] | None:
+def members_of(data: bytes | IO[bytes]) -> Iterator[Member] | None:
     """A container's members, or None for any other file. Raises `DocumentError`."""
-    if data.startswith(_ZIP_SIGNATURES):
+    if not isinstance(data, bytes) or is_zip(data):
         from tokengrid.readers.containers.archive import archive_members
 
-        return archive_members(data)
+        return archive_members(io.BytesIO(data) if isinstance(data, bytes) else data)
     if _is_mail(data):
         from tokengrid.readers.containers.mail import mail_members
 

@@ -1,7 +1,7 @@
 """Walks through containers within containers, in memory and within the limits of one file."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from tokengrid.errors import DocumentError, ErrorCode
 from tokengrid.readers.containers.kinds import members_of
@@ -17,10 +17,10 @@ class Part(NamedTuple):
     content: bytes | DocumentError
 
 
-def parts(data: bytes) -> Iterator[Part]:
+def parts(data: bytes | IO[bytes]) -> Iterator[Part]:
     """Yield at least one part, each unpacked only when it is asked for.
 
-    A file that is no container is its own only part.
+    A file that is no container is its own only part. A stream must be that of a ZIP archive.
     """
     try:
         yield from _Unpacking().walk(data, None, 0)
@@ -54,10 +54,10 @@ class _Unpacking:
     def __init__(self) -> None:
         self._members = self._bytes = 0
 
-    def walk(self, data: bytes, name: str | None, depth: int) -> Iterator[Part]:
+    def walk(self, data: bytes | IO[bytes], name: str | None, depth: int) -> Iterator[Part]:
         try:
             members = _named_members(data, depth)
-            if members is None:
+            if members is None and isinstance(data, bytes):
                 yield Part(name, data)
             for inner_name, member in members or ():
                 self._count_member()
@@ -103,7 +103,7 @@ class _Unpacking:
             )
 
 
-def _named_members(data: bytes, depth: int) -> Iterator[tuple[str, Member]] | None:
+def _named_members(data: bytes | IO[bytes], depth: int) -> Iterator[tuple[str, Member]] | None:
     members = members_of(data)
     if members is None:
         return None
