@@ -13,6 +13,7 @@ from tokengrid.version import VERSION
 COMMANDS = {
     "extract": ("Read invoices from files and folders.", "client,reports"),
     "convert": ("Write saved results in another format.", "reports"),
+    "download-ocr": ("Download the models that read scans faster.", "ocr"),
     "serve": ("Run the Triton server on this machine.", "serve"),
     "export": ("Write a Triton model repository.", "export"),
     "build-engine": ("Build the TensorRT plan of an exported repository.", "tensorrt"),
