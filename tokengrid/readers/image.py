@@ -33,12 +33,14 @@ def read_image(data: bytes, ocr: Ocr) -> Iterator[tuple[Page, Frame]]:
 
 def grey_picture(image: Image.Image) -> Grey:
     """The page as OCR reads it."""
-    grey = image.convert("L")
+    import cv2
+
+    grey = np.asarray(image.convert("L"))
     # A till roll is long and narrow, so it is the area that is bounded and not the side.
     scale = min(1, PAGE_SIDE * (0.75 / (image.width * image.height)) ** 0.5)
     if scale < 1:
-        grey = ImageOps.scale(grey, scale, Image.Resampling.BICUBIC)
-    return np.asarray(grey)
+        grey = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return np.asarray(grey, np.uint8)
 
 
 def open_images(data: bytes, first: int = 0) -> Iterator[Image.Image]:
@@ -101,7 +103,8 @@ def _on_paper(image: Image.Image) -> Image.Image:
         samples = np.asarray(image, np.float32)
         samples = samples * (255 / max(float(samples.max()), 1e-9))
         return Image.fromarray(samples.clip(0).astype(np.uint8))
-    if image.has_transparency_data:
+    is_opaque = image.mode == "RGBA" and image.getchannel("A").getextrema() == (255, 255)
+    if image.has_transparency_data and not is_opaque:
         image = image.convert("RGBA")
         paper = Image.new("RGBA", image.size, "black" if _has_light_type(image) else "white")
         return Image.alpha_composite(paper, image).convert("RGB")

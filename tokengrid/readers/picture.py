@@ -17,5 +17,9 @@ def paper_grey(picture: Grey) -> float:
 def is_blank(picture: Grey) -> bool:
     """Whether next to nothing stands out from the paper."""
     paper = paper_grey(picture)
-    ink = (picture < paper - _MIN_CONTRAST) | (picture > paper + _MIN_CONTRAST)
-    return bool(np.count_nonzero(ink) < _MIN_INK_PIXELS)
+    # A few rows are enough to tell nearly every page that is not blank.
+    for rows in (picture[::16], picture):
+        ink = (rows < paper - _MIN_CONTRAST) | (rows > paper + _MIN_CONTRAST)
+        if np.count_nonzero(ink) >= _MIN_INK_PIXELS:
+            return False
+    return True

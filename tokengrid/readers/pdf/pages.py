@@ -56,16 +56,17 @@ def read_pdf(data: bytes, ocr: Ocr) -> Iterator[tuple[Page, Frame]]:
         ocr.require("the PDF has no text layer")
 
 
-def render(page: pdfium.PdfPage, side: int, grayscale: bool = False) -> pdfium.PdfBitmap:
+def render(page: pdfium.PdfPage, side: int, grey: bool = False) -> pdfium.PdfBitmap:
     """Draw the page as a viewer shows it, `side` pixels along its longer side."""
     # PDFium rounds sizes up, so stay just under.
     scale = (side - 0.01) / max(page.get_size())
-    return page.render(scale=scale, grayscale=grayscale)
+    # With its flag for grey, rather than a grey bitmap, PDFium takes up to four times as long.
+    return page.render(scale=scale, force_bitmap_format=raw.FPDFBitmap_Gray if grey else None)
 
 
 def grey_picture(page: pdfium.PdfPage) -> Grey:
     """The page as OCR reads it."""
-    bitmap = render(page, PAGE_SIDE, grayscale=True)
+    bitmap = render(page, PAGE_SIDE, grey=True)
     return np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width)
 
 
