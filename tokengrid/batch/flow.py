@@ -37,6 +37,7 @@ class Flow:
             outcomes = flow.submit(File(content, "a.pdf")).result()
 
     Args:
+        thorough: Reads every line of a scan with the best model, for words that are to be kept.
         pool: The workers that read, if not those that the whole process shares.
         ocr_pool: Takes over each file that turns out to need OCR, so that scans never keep
             text PDFs waiting. Both pools stay the caller's to close.
@@ -50,12 +51,15 @@ class Flow:
         ocr: OcrMode = "auto",
         embedded: EmbeddedMode = "auto",
         hints: Hints = _NO_HINTS,
+        thorough: bool = False,
         pool: Pool | None = None,
         ocr_pool: Pool | None = None,
         on_reading: Callable[[Reading], None] | None = None,
     ) -> None:
         settings = Settings(
-            _choice("ocr", ocr, OcrMode), _choice("embedded", embedded, EmbeddedMode)
+            _choice("ocr", ocr, OcrMode),
+            _choice("embedded", embedded, EmbeddedMode),
+            draft=not thorough,
         )
         self._route = Route(
             pool or shared_pool(),

@@ -15,8 +15,10 @@ from tokengrid.errors import DocumentError
 from tokengrid.futures import Steps, Task, gather, wait
 from tokengrid.readers import File, Pool, Reading
 from tokengrid.readers.jobs import Member, Referral, Settings, read_any
+from tokengrid.readers.ocr import Ocr
 from tokengrid.readers.parallel import read_in
-from tokengrid.result import Failure, Outcome
+from tokengrid.readers.second_look import find_doubts, look_again
+from tokengrid.result import Failure, Outcome, failure
 
 
 class Finished(NamedTuple):
@@ -74,27 +76,59 @@ class Route(Struct, frozen=True):
             return Finished([found])
         assert isinstance(found, Reading)
         outcome = yield from self._extract(found.document)
-        outcomes = yield from self._split(found, outcome)
+        if not _is_batch(found, outcome):
+            found, outcome = yield from self._look_again(file, found, 0, outcome)
+        outcomes = yield from self._split(file, found, outcome)
         return Finished(outcomes, found if self.keep_readings else None)
 
-    def _split(self, reading: Reading, whole: Outcome) -> Steps[list[Outcome]]:
+    def _split(self, file: File, reading: Reading, whole: Outcome) -> Steps[list[Outcome]]:
         """The finished outcome of each invoice. Those of a scanner's batch are read apart."""
-        has_xml = reading.embedded and not reading.embedded.broken
-        if isinstance(whole, Failure) or not whole.further_invoices or has_xml:
+        if isinstance(whole, Failure) or not _is_batch(reading, whole):
             return [reading.restore(whole)]
         starts = [1, *whole.further_invoices, len(reading.document.pages) + 1]
         invoices = [range(start, stop) for start, stop in pairwise(starts)]
-        tasks: list[Future[Outcome]] = [Task(self._excerpt(reading, pages)) for pages in invoices]
+        tasks: list[Future[Outcome]] = [
+            Task(self._excerpt(file, reading, pages)) for pages in invoices
+        ]
         return (yield from gather(tasks))
 
-    def _excerpt(self, reading: Reading, pages: range) -> Steps[Outcome]:
+    def _excerpt(self, file: File, reading: Reading, pages: range) -> Steps[Outcome]:
         outcome = yield from self._extract(reading.excerpt(pages))
+        reading, outcome = yield from self._look_again(file, reading, pages.start - 1, outcome)
         if isinstance(outcome, Failure):
             message = f"pages {pages[0]} to {pages[-1]}: {outcome.error.message}"
             outcome = replace(outcome, error=replace(outcome.error, message=message))
         return reading.restore(outcome, pages.start)
 
+    def _look_again(
+        self, file: File, reading: Reading, start: int, first: Outcome
+    ) -> Steps[tuple[Reading, Outcome]]:
+        """Read again what is in doubt in the invoice from page index `start`, and extract again."""
+        if isinstance(first, Failure):
+            return reading, first
+        doubts = find_doubts(file, reading, start, first)
+        if not doubts or not Ocr(self.settings.ocr, self.settings.ocr_threads).available:
+            return reading, first
+        job = partial(look_again, doubts, self.settings.ocr_threads)
+        try:
+            changed = yield from wait((self.ocr_pool or self.pool).submit(job, urgent=True))
+        except DocumentError as error:
+            # A text page stands without its pictures. A draft is not to be trusted alone.
+            return reading, failure(error.code, error.message) if doubts.drafts else first
+        if not changed:
+            return reading, first
+        better = reading.with_pages(changed)
+        pages = range(start + 1, start + 1 + len(first.pages))
+        second = yield from self._extract(better.excerpt(pages))
+        return (better, second) if doubts.prefers(second, first) else (reading, first)
+
     def _extract(self, document: Document) -> Steps[Outcome]:
         """A document's own hints win over those given for the whole run."""
         own = {name: value for name, value in asdict(document.hints).items() if value}
         return wait(self.batcher.submit(replace(document, hints=replace(self.hints, **own))))
+
+
+def _is_batch(reading: Reading, outcome: Outcome) -> bool:
+    return (
+        not isinstance(outcome, Failure) and bool(outcome.further_invoices) and not reading.has_xml
+    )

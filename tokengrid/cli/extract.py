@@ -130,7 +130,9 @@ def _flow(
         with naming(save_to):
             save_to.mkdir(parents=True, exist_ok=True)
     save = partial(save_document, folder=save_to) if save_to else None
-    return Flow(engine, ocr=ocr, embedded=embedded, hints=hints, on_reading=save)
+    return Flow(
+        engine, ocr=ocr, embedded=embedded, hints=hints, thorough=bool(save), on_reading=save
+    )
 
 
 def _extract(

@@ -34,12 +34,16 @@ _unpacking: Iterator[Member] = iter(())
 
 
 class Settings(Struct, frozen=True):
-    """How to read. With `refer_scans`, a file is given back as soon as it needs OCR."""
+    """How to read. With `refer_scans`, a file is given back as soon as it needs OCR.
+
+    With `draft`, scans are read in haste, and need a second look.
+    """
 
     ocr: OcrMode = "auto"
     embedded: EmbeddedMode = "never"
     ocr_threads: int = 1
     refer_scans: bool = False
+    draft: bool = False
 
 
 class Referral(Enum):
@@ -62,7 +66,9 @@ def read_any(file: File, settings: Settings) -> Reading | Failure | Referral | l
 
 def read_one(file: File, settings: Settings) -> Reading | Failure | Referral:
     """Read a file as one document."""
-    ocr = _WatchedOcr(settings.ocr, settings.ocr_threads, refer=settings.refer_scans)
+    ocr = _WatchedOcr(
+        settings.ocr, settings.ocr_threads, settings.draft, refer=settings.refer_scans
+    )
     try:
         reading = read_content(file, ocr, ocr.end_page, settings.embedded)
     except DocumentError as error:

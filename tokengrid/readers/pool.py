@@ -56,17 +56,21 @@ class Pool:
         """The workers that have a job."""
         return self._busy
 
-    def submit(self, job: Callable[[], T], allowed_s: float | None = None) -> Future[T]:
+    def submit(
+        self, job: Callable[[], T], allowed_s: float | None = None, urgent: bool = False
+    ) -> Future[T]:
         """Run a module's function, or a `partial` of one, in a worker.
 
         The future raises `DocumentError` if the job fails, crashes or passes a limit. Cancelling
         it kills a job that is running. `allowed_s` counts from `worker.restart_clock`, too.
+        An `urgent` job goes before those that wait.
         """
         future: Future[T] = Pending()
         with self._changed:
             if self._closed:
                 raise CancelledError
-            self._jobs.append(_Job(job, allowed_s or limits.MAX_PAGE_SECONDS, future))
+            queue = self._jobs.appendleft if urgent else self._jobs.append
+            queue(_Job(job, allowed_s or limits.MAX_PAGE_SECONDS, future))
             if len(self._threads) < min(self.workers, self._busy + len(self._jobs)):
                 thread = Thread(target=self._feed, name="tokengrid-reader", daemon=True)
                 thread.start()

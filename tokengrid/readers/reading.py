@@ -1,6 +1,6 @@
 """A file that was read, and the way from its result back to the file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
 import msgspec
@@ -34,12 +34,24 @@ class Reading(Struct, frozen=True):
         document, *others = astuple(self)
         return _unpickle, (msgspec.msgpack.encode(document), *others)
 
+    @property
+    def has_xml(self) -> bool:
+        """Whether an e-invoice gives the values, which the pages then only have to confirm."""
+        return self.embedded is not None and not self.embedded.broken
+
     def excerpt(self, pages: range) -> Document:
         """The document of only these pages, which count from 1."""
         cut = slice(pages.start - 1, pages.stop - 1)
         if self.frames:
             return framed_document(self.document.pages[cut], self.frames[cut])
         return replace(self.document, pages=self.document.pages[cut])
+
+    def with_pages(self, changed: Mapping[int, tuple[Page, Frame]]) -> "Reading":
+        """The same with other words on some pages, which count from 0."""
+        pages, frames = list(self.document.pages), list(self.frames)
+        for index, better in changed.items():
+            pages[index], frames[index] = better
+        return replace(self, document=framed_document(pages, frames), frames=tuple(frames))
 
     def restore(self, outcome: Outcome, first_page: int = 1) -> Outcome:
         """Finish the outcome of the document, or of its excerpt from `first_page` on.

@@ -1,9 +1,10 @@
 """A line of a scanned page: where it lies, and what OCR read in it."""
 
+import math
 from collections.abc import Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 STRIP_HEIGHT = 48  # pixels
 
@@ -33,11 +34,6 @@ class Line(Struct, frozen=True, array_like=True):
     def turned(self, angle: float) -> "Line":
         """The same place, read in another direction."""
         return replace(self, angle=self.angle + angle)
-
-    def scaled(self, factor: float) -> "Line":
-        """The same place in other units."""
-        x, y, length, height = (factor * n for n in (self.x, self.y, self.length, self.height))
-        return Line(x, y, length, height, self.angle)
 
 
 class StripWords(Struct, frozen=True, array_like=True):
@@ -70,9 +66,30 @@ class Strip(Struct, frozen=True, array_like=True):
         return self.sureness < _SURE
 
     @property
+    def is_guessed(self) -> bool:
+        """Whether a character is about as likely to be wrong as right."""
+        return self.sureness < _GUESSED
+
+    @property
     def is_short(self) -> bool:
         """Whether this can be a caption or a figure, rather than prose."""
         return self.line.aspect < _SHORT_LENGTH
+
+    def word_middles(self) -> list[tuple[float, float]]:
+        """The middle of each word, in the units of the line."""
+        line, across = self.line, self.words.middle
+        step = line.height / STRIP_HEIGHT
+        cos, sin = step * math.cos(line.angle), step * math.sin(line.angle)
+        return [
+            (line.x + along * cos - across * sin, line.y + along * sin + across * cos)
+            for along in ((start + end) / 2 for start, end in self.words.spans)
+        ]
+
+    def scaled(self, factor: float) -> "Strip":
+        """The same with its line in other units."""
+        x, y, length, height, angle = astuple(self.line)
+        line = Line(factor * x, factor * y, factor * length, factor * height, angle)
+        return replace(self, line=line)
 
 
 def is_illegible(strips: Sequence[Strip]) -> bool:
@@ -81,6 +98,6 @@ def is_illegible(strips: Sequence[Strip]) -> bool:
     lost = sum(
         strip.line.aspect
         for strip in lines
-        if strip.sureness < _GUESSED or len("".join(strip.words.texts)) < strip.line.aspect
+        if strip.is_guessed or len("".join(strip.words.texts)) < strip.line.aspect
     )
     return lost > max(_ILLEGIBLE_LENGTH, sum(strip.line.aspect for strip in lines) / 2)

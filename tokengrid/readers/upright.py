@@ -56,8 +56,7 @@ def stand_upright(words: PlacedWords, width: float, height: float) -> tuple[Page
         return Page(width, height), frame
     angle = dominant_angle(words.angles, np.fromiter(map(len, words.texts), float))
     frame = replace(frame, angle=angle)
-    centres = turn_back(words.centres - (width / 2, height / 2), angle)
-    centres += np.array(frame.upright_size) / 2
+    centres = _upright_centres(words, frame)
     quarters = np.rint((words.angles - angle) / QUARTER_TURN).astype(int)
     square = np.abs(words.angles - angle - quarters * QUARTER_TURN) < _MAX_TILT
     quarters %= 4
@@ -75,6 +74,19 @@ def stand_upright(words: PlacedWords, width: float, height: float) -> tuple[Page
         moved += [(box, boxes[i]) for i, box in zip(chosen, lines, strict=True)]
         foot = max(box[3] for box in lines)
     return Page(page_width, foot, placed), replace(frame, moved=tuple(moved))
+
+
+def level_words(words: PlacedWords, frame: Frame) -> list[Word]:
+    """Further words for a page that stands upright already. Those at other angles are dropped."""
+    boxes = _boxes(_upright_centres(words, frame), words.sizes)
+    is_level = np.cos(words.angles - frame.angle) > math.cos(_MAX_TILT)
+    return list(compress(map(Word, words.texts, boxes), is_level.tolist()))
+
+
+def _upright_centres(words: PlacedWords, frame: Frame) -> Floats:
+    centres = turn_back(words.centres - (frame.width / 2, frame.height / 2), frame.angle)
+    centres += np.array(frame.upright_size) / 2
+    return centres
 
 
 def dominant_angle(angles: Floats, weights: Floats) -> float:

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from tokengrid.errors import DocumentError, ErrorCode
 from tokengrid.readers.reading import OcrMode
 
@@ -49,4 +47,4 @@ class Ocr:
 
         factor = max(width, height) / max(picture.shape)
         strips = read_picture(picture, self.threads, self.draft)
-        return place_words([replace(strip, line=strip.line.scaled(factor)) for strip in strips])
+        return place_words([strip.scaled(factor) for strip in strips])

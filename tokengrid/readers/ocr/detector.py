@@ -9,7 +9,8 @@ from tokengrid.arrays import Floats
 from tokengrid.readers.ocr.runtime import Graph, Network, Node, nodes, ops, read_graph, weights
 from tokengrid.readers.picture import Grey
 
-_SIDE_STEP = 32
+# The network needs multiples of 32. With larger steps, fewer sizes have to be prepared.
+_SIDE_STEP = 64
 _CELL = 4  # The network works on cells of this many pixels a side.
 
 

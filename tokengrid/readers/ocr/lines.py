@@ -108,14 +108,15 @@ def _near(inked: Flags) -> Ints:
 
 def _own_angle(core: Floats) -> float:
     """The direction of the core's long axis."""
-    (xx, xy), (_, yy) = np.cov(core.T)
+    offsets = core - core.mean(axis=0)
+    (xx, xy), (_, yy) = (offsets.T @ offsets).tolist()
     return math.atan2(2 * xy, xx - yy) / 2
 
 
 def _fit(core: Floats, angle: float) -> Line:
     """The line at this angle around a core, which the detector draws shrunk by a known rule."""
-    level = turn_back(core, angle)
-    low, high = level.min(axis=0), level.max(axis=0)
+    level = np.ascontiguousarray(turn_back(core, angle).T)
+    low, high = level.min(axis=1), level.max(axis=1)
     length, height = (high - low).tolist()
     margin = _GROWTH * length * height / (length + height)
     x, y = turn_back((low + high) / 2, -angle).tolist()

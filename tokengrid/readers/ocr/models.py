@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -20,6 +20,7 @@ class Reader:
     settings: Path | None  # holds its characters, where the model itself does not
     height: int
     narrowing: float
+    quantised: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def best_models() -> Models:
 
 @cache
 def draft_models() -> Models:
-    """The tiny models, or where they are absent, the small ones on strips of half the pixels."""
+    """The tiny models, or where they are absent, the small ones in 8 bits on smaller strips."""
     folder = models_folder()
     detector, recogniser, settings = (find_file(file, folder) for file in TINY_FILES)
     if detector and recogniser and settings:
@@ -92,7 +93,7 @@ def draft_models() -> Models:
             "Run: tokengrid download-ocr",
         )
     best = best_models()
-    return Models(best.detector, Reader(best.reader.model, None, height=32, narrowing=0.75))
+    return Models(best.detector, replace(best.reader, height=32, narrowing=0.75, quantised=True))
 
 
 def models_folder() -> Path:

@@ -1,6 +1,5 @@
 """The words of strips, placed on their page."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,12 +16,11 @@ def place_words(strips: Sequence[Strip]) -> PlacedWords:
     for strip in strips:
         line, words = strip.line, strip.words
         step = line.height / STRIP_HEIGHT
-        cos, sin = step * math.cos(line.angle), step * math.sin(line.angle)
         texts += words.texts
-        for start, end in words.spans:
-            along, across = (start + end) / 2, words.middle
-            x, y = line.x + along * cos - across * sin, line.y + along * sin + across * cos
-            rows.append((x, y, (end - start) * step, words.em * step, line.angle))
+        rows += [
+            (x, y, (end - start) * step, words.em * step, line.angle)
+            for (x, y), (start, end) in zip(strip.word_middles(), words.spans, strict=True)
+        ]
     table = np.array(rows).reshape(-1, 5)
     reasons = (ILLEGIBLE,) if is_illegible(strips) else ()
     draft = tuple(strips) if any(strip.jpeg for strip in strips) else ()

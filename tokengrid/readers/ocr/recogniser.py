@@ -4,12 +4,14 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from tokengrid.arrays import Floats, Ints
 from tokengrid.readers.ocr.models import Reader
+from tokengrid.readers.ocr.quantising import quantise
 from tokengrid.readers.ocr.runtime import Graph, Network, Node, nodes, ops, read_graph, weights
 from tokengrid.readers.picture import Grey
 
@@ -37,12 +39,14 @@ class Recogniser:
 
     def __init__(self, reader: Reader, threads: int) -> None:
         graph = read_graph(reader.model)
-        alphabet = ["", *_characters(reader, graph), " "]
-        kept = np.flatnonzero([_is_supported(character) for character in alphabet])
-        self._alphabet = [alphabet[index] for index in kept]
-        self._reader = reader
+        if reader.quantised:
+            quantise(graph, reader.model)
         _allow_any_height(graph)
-        self._network = Network(graph, _likelihoods(graph, kept), threads, reader.height)
+        alphabet = ["", *_characters(graph, reader.settings), " "]
+        kept = np.flatnonzero([_is_supported(character) for character in alphabet])
+        self._reader = reader
+        self._alphabet = [alphabet[index] for index in kept]
+        self._network = Network(graph, _likelihoods(graph, kept), threads)
 
     def transcribe(self, strips: Sequence[Grey]) -> list[Transcript]:
         """Read level lines. None has any effect on the reading of another."""
@@ -53,8 +57,7 @@ class Recogniser:
 
     def _fitted(self, strip: Grey) -> Grey:
         width = int(_WIDTHS[np.abs(_WIDTHS - strip.shape[1] * self._reader.narrowing).argmin()])
-        fitted = cv2.resize(strip, (width, self._reader.height), interpolation=cv2.INTER_AREA)
-        return np.asarray(fitted, np.uint8)
+        return np.asarray(cv2.resize(strip, (width, self._reader.height)), np.uint8)
 
     def _decode(self, steps: Floats) -> Transcript:
         """`steps` is `[steps, classes]`. A run of steps with one best class is one character."""
@@ -87,14 +90,14 @@ def _strongest_rival(steps: Floats, best: Ints) -> float:
     return float(rivals.max())
 
 
-def _characters(reader: Reader, graph: Graph) -> list[str]:
-    if reader.settings is None:
+def _characters(graph: Graph, settings: Path | None) -> list[str]:
+    if settings is None:
         listed: str = graph.get_rt_info(["framework", "character"]).astype(str)
         return listed.splitlines()
     import yaml
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return list(yaml.load(reader.settings.read_bytes(), loader)["PostProcess"]["character_dict"])
+    return list(yaml.load(settings.read_bytes(), loader)["PostProcess"]["character_dict"])
 
 
 def _is_supported(character: str) -> bool:

@@ -14,6 +14,7 @@ from tokengrid.readers.picture import Grey
 
 Graph = Any  # OpenVINO's `Model`
 Node = Any
+Request = Any  # its `InferRequest`
 
 _CONVERTER = "openvino.tools.ovc"
 
@@ -53,12 +54,26 @@ def weights(layer: Node) -> tuple[Floats, Floats]:
     return layer.input_value(1).get_node().data, adder.input_value(1).get_node().data.ravel()
 
 
+def compile_graph(outputs: list[Node], inputs: list[Node], threads: int) -> Request:
+    """The part of a graph between these nodes, ready to run on this CPU."""
+    # On Arm the default would be f16, whose effect on the reading is not known.
+    has_bf16 = _core.get_property("CPU", "INFERENCE_PRECISION_HINT") == _openvino.Type.bf16
+    options = {
+        "INFERENCE_NUM_THREADS": threads,
+        "INFERENCE_PRECISION_HINT": "bf16" if has_bf16 else "f32",
+        # Each worker would pin itself to the same cores.
+        "ENABLE_CPU_PINNING": False,
+    }
+    graph = _openvino.Model(outputs, inputs)
+    return _core.compile_model(graph, "CPU", options).create_infer_request()
+
+
 class Network:
     """The part of a graph that leads to `output`, compiled for grey pictures on this CPU."""
 
-    def __init__(self, graph: Graph, output: Node, threads: int, height: int = -1) -> None:
+    def __init__(self, graph: Graph, output: Node, threads: int) -> None:
         # The models take three colours from -1 to 1. With all three equal, their weights add up.
-        grey = ops.parameter([1, 1, height, -1], np.uint8)
+        grey = ops.parameter([1, 1, -1, -1], np.uint8)
         first = nodes(graph, "Convolution")[0]
         colours = first.input_value(1).get_node().data
         scaled = ops.subtract(
@@ -66,16 +81,7 @@ class Network:
         )
         first.input(0).replace_source_output(scaled.output(0))
         first.input(1).replace_source_output(ops.constant(colours.sum(1, keepdims=True)).output(0))
-        # On Arm the default would be f16, whose effect on the reading is not known.
-        has_bf16 = _core.get_property("CPU", "INFERENCE_PRECISION_HINT") == _openvino.Type.bf16
-        options = {
-            "INFERENCE_NUM_THREADS": threads,
-            "INFERENCE_PRECISION_HINT": "bf16" if has_bf16 else "f32",
-            # Each worker would pin itself to the same cores.
-            "ENABLE_CPU_PINNING": False,
-        }
-        compiled = _core.compile_model(_openvino.Model([output], [grey]), "CPU", options)
-        self._request = compiled.create_infer_request()
+        self._request = compile_graph([output], [grey], threads)
         self._lock = Lock()
 
     def __call__(self, picture: Grey) -> Floats:

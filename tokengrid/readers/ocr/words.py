@@ -45,15 +45,17 @@ def _ink(strip: Grey) -> Flags:
     """The strip's print, dark or light, without the table rules that cross it."""
     _, light = cv2.threshold(strip, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
     edges = np.concatenate([light[:4], light[-4:]])
-    ink: Flags = light != (edges.mean() + light.mean() > 1)
-    ink[:, ink.mean(axis=0) > 0.95] = False
-    ink[ink.mean(axis=1) > 0.9] = False
+    is_paper_light = cv2.mean(edges)[0] + cv2.mean(light)[0] > 1
+    ink: Flags = light != is_paper_light
+    rows, columns = ink.shape
+    ink[:, ink.sum(axis=0, dtype=np.uint8) > 0.95 * rows] = False
+    ink[ink.sum(axis=1, dtype=np.int32) > 0.9 * columns] = False
     return ink
 
 
 def _top_and_baseline(ink: Flags) -> tuple[int, int]:
     """The rows of the band of ink nearest the middle; descenders hold too little to count."""
-    rows = ink.sum(axis=1)
+    rows = ink.sum(axis=1, dtype=np.int32)
     quarter = STRIP_HEIGHT // 4
     fullest = quarter + int(rows[quarter:-quarter].argmax())
     empty = np.flatnonzero(rows <= 0.02 * rows[fullest])
