@@ -19,6 +19,7 @@ class ErrorCode(StrEnum):
     UNAVAILABLE = "unavailable"
     DEADLINE_EXCEEDED = "deadline_exceeded"
     INTERNAL = "internal"
+    REJECTED = "rejected"  # by a person, in review
 
 
 class TokengridError(Exception):

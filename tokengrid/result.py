@@ -14,7 +14,7 @@ FORMAT_VERSION = 2  # version 1 is a part of it, and is read as it is
 DocumentType = Literal[
     "invoice", "credit_note", "receipt", "pro_forma", "reminder", "statement", "other"
 ]
-Origin = Literal["read", "derived", "embedded"]
+Origin = Literal["read", "derived", "embedded", "corrected"]
 
 
 class Adjustment(Struct, frozen=True, gc=False):
@@ -32,7 +32,7 @@ class Field(Struct, frozen=True, gc=False, omit_defaults=True):
 
     `value` is a plain decimal, an ISO date, an ISO currency or cleaned text, or null where
     `text` cannot be read as one. `page` counts from 1. A value from an e-invoice's XML that
-    was not found on a page has neither `page` nor `box`.
+    was not found on a page has neither `page` nor `box`, nor has one that a person typed.
     """
 
     text: str
@@ -67,6 +67,13 @@ class Producer(Struct, frozen=True):
     runtime: str
 
 
+class Confirmation(Struct, frozen=True):
+    """The login name of the person who confirmed an invoice, and the time in ISO 8601."""
+
+    by: str
+    at: str
+
+
 class Result(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The header fields and line items of one document. Absent fields are left out."""
 
@@ -87,6 +94,7 @@ class Result(Struct, frozen=True, kw_only=True, omit_defaults=True):
     checks: list[Check]
     needs_review: bool
     review_reasons: list[str]
+    confirmed: Confirmation | None = None
 
 
 class ErrorDetail(Struct, frozen=True):

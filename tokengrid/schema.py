@@ -20,6 +20,9 @@ Kind = Literal[
 
 BACKGROUND = "background"
 
+# The columns of the taxes by rate.
+TAX_KINDS: dict[str, Kind] = {"rate": "percent", "base": "amount", "amount": "amount"}
+
 
 class Role(StrEnum):
     """What a tag means to the rules and checks. Its value is the tag's default name."""

@@ -1,15 +1,16 @@
 """`tokengrid convert`: saved results to another format, with no second reading."""
 
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
 
-from tokengrid.batch.journal import read_outcomes
 from tokengrid.batch.output import default_format, refuse_existing, refuse_inputs
 from tokengrid.batch.record import Record
 from tokengrid.cli.exits import quiet_exits
+from tokengrid.review import corrections_path, read_reviewed
 from tokengrid.writers import Format, output_paths, write_all
 from tokengrid.writers.whole import is_special
 
@@ -25,7 +26,7 @@ def run(
     ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace existing output.")] = False,
 ) -> None:
-    """Write saved results in another format.
+    """Write saved results in another format, with the corrections from `tokengrid review`.
 
     For the pictures of an HTML report, run it in the folder where the results were made.
     """
@@ -34,7 +35,7 @@ def run(
     with quiet_exits(out), ExitStack() as stack:
         if out and not is_special(out):
             stack.enter_context(closing(Record(out)))
-        refuse_inputs(paths, [results])
+        refuse_inputs(paths, [results, corrections_path(results)])
         if not overwrite:
             refuse_existing(paths)
-        write_all(format, out, read_outcomes(results))
+        write_all(format, out, read_reviewed(results, warn=partial(echo, err=True)))

@@ -42,7 +42,8 @@ def subtitle(result: Result) -> str:
         extent = f"page {pages[0]} of {total}"
     else:
         extent = f"pages {pages[0]} to {pages[-1]} of {total}"
-    return f"{result.document_type.replace('_', ' ')}, {extent}"
+    confirmed = f", confirmed by {printable(result.confirmed.by)}" if result.confirmed else ""
+    return f"{result.document_type.replace('_', ' ')}, {extent}{confirmed}"
 
 
 def shown(field: Field) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from decimal import Decimal
 
+from tokengrid.errors import ErrorCode
 from tokengrid.result import Failure, Field, Outcome, Result
-from tokengrid.schema import DEFAULT_SCHEMA, FULL_SCHEMA, Kind, Role, Schema
+from tokengrid.schema import DEFAULT_SCHEMA, FULL_SCHEMA, TAX_KINDS, Kind, Role, Schema
 from tokengrid.writers.display import failed_checks, printable, shown
 
 Cell = str | Decimal | date | None
@@ -19,8 +20,8 @@ SHEETS = ("Invoices", "Line items", "Taxes")
 _PLACE = ["part", "first_page", "last_page"]
 _DOCUMENT_LEAD = ["source", "id", "status", "document_type"]
 _DOCUMENT_TAIL = ["failed_checks", "review_reasons", "error_code", "error_message", "signed_total"]
+_CONFIRMATION = ["confirmed", "confirmed_by", "confirmed_at"]
 _ITEM_LEAD = ["source", "id", "line"]
-_TAX: dict[str, Kind] = {"rate": "percent", "base": "amount", "amount": "amount"}
 
 
 def write_sheets(
@@ -29,16 +30,18 @@ def write_sheets(
     """Add typed rows to each of `SHEETS`, after one that names its columns."""
     schema = _columns(outcomes, schema)
     add_document, add_item, add_tax = sheets
-    add_document(_header(_DOCUMENT_LEAD, schema.fields, [*_DOCUMENT_TAIL, *_PLACE]))
+    add_document(_header(_DOCUMENT_LEAD, schema.fields, [*_DOCUMENT_TAIL, *_CONFIRMATION, *_PLACE]))
     add_item(_header(_ITEM_LEAD, schema.line_items, _PLACE))
-    add_tax(_header(["source", "id"], _TAX, ["signed_base", "signed_amount", *_PLACE]))
+    add_tax(_header(["source", "id"], TAX_KINDS, ["signed_base", "signed_amount", *_PLACE]))
     total_name = schema.names.get(Role.TOTAL, Role.TOTAL.value)
     for outcome in outcomes:
         key, place = [_text(outcome.source), _text(outcome.id)], _place(outcome)
+        last = [*_confirmation(outcome), *place]
         if isinstance(outcome, Failure):
+            state = "rejected" if outcome.error.code is ErrorCode.REJECTED else "failed"
             blank = _cells({}, schema.fields)
             cause = [outcome.error.code.value, _text(outcome.error.message)]
-            add_document([*key, "failed", None, *blank, None, None, *cause, None, *place])
+            add_document([*key, state, None, *blank, None, None, *cause, None, *last])
             continue
         [total] = _cells(outcome.fields, {total_name: "amount"})
         # Some credit notes print their amounts with a minus, and some without.
@@ -48,11 +51,11 @@ def write_sheets(
         doubts = [
             _text("; ".join(names)) for names in (failed_checks(outcome), outcome.review_reasons)
         ]
-        add_document([*key, *status, *fields, *doubts, None, None, _signed(total, flip), *place])
+        add_document([*key, *status, *fields, *doubts, None, None, _signed(total, flip), *last])
         for line, item in enumerate(outcome.line_items, 1):
             add_item([*key, Decimal(line), *_cells(item, schema.line_items), *place])
         for tax in outcome.taxes:
-            rate, *amounts = _cells(tax, _TAX)
+            rate, *amounts = _cells(tax, TAX_KINDS)
             add_tax([*key, rate, *amounts, *(_signed(cell, flip) for cell in amounts), *place])
 
 
@@ -89,6 +92,12 @@ def _header(lead: list[str], names: Iterable[str], tail: list[str]) -> list[Cell
 def _place(outcome: Outcome) -> list[Cell]:
     pages = outcome.page_range if isinstance(outcome, Result) else None
     return [_text(outcome.part), *(map(Decimal, pages) if pages else [None, None])]
+
+
+def _confirmation(outcome: Outcome) -> list[Cell]:
+    if isinstance(outcome, Failure) or not outcome.confirmed:
+        return ["no", None, None]
+    return ["yes", _text(outcome.confirmed.by), _text(outcome.confirmed.at)]
 
 
 def _signed(cell: Cell, flip: bool) -> Cell:

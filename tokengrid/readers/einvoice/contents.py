@@ -12,9 +12,9 @@ from tokengrid.errors import DocumentError, ErrorCode
 from tokengrid.readers.einvoice.invoice import EInvoice
 from tokengrid.readers.einvoice.parsing import Element
 from tokengrid.readers.einvoice.syntax import Group, Paths, Syntax
-from tokengrid.readers.einvoice.values import TAX_KINDS, embedded, number
+from tokengrid.readers.einvoice.values import embedded, number
 from tokengrid.result import Adjustment, DocumentType, Field
-from tokengrid.schema import FULL_SCHEMA, Kind, Role
+from tokengrid.schema import FULL_SCHEMA, TAX_KINDS, Kind, Role
 
 Texts = dict[str, str]
 

@@ -11,9 +11,9 @@ from tokengrid.document import Document
 from tokengrid.readers.einvoice.comparison import compare, same
 from tokengrid.readers.einvoice.invoice import EInvoice
 from tokengrid.readers.einvoice.printed import printed_ibans
-from tokengrid.readers.einvoice.values import TAX_KINDS, number
+from tokengrid.readers.einvoice.values import number
 from tokengrid.result import Field, Result
-from tokengrid.schema import FULL_SCHEMA, Kind, Role, item_tag
+from tokengrid.schema import FULL_SCHEMA, TAX_KINDS, Kind, Role, item_tag
 
 Fields = dict[str, Field]
 

@@ -8,8 +8,6 @@ from tokengrid.result import Field
 from tokengrid.schema import Kind
 from tokengrid.values import Conventions, read_value
 
-TAX_KINDS: dict[str, Kind] = {"rate": "percent", "base": "amount", "amount": "amount"}
-
 _DECIMAL = re.compile(r"[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})")
 # UBL writes 2024-03-01 and CII 20240301. A time or a zone may follow.
 _DATE = re.compile(r"([0-9]{4})-?([0-9]{2})-?([0-9]{2})")
