@@ -1,6 +1,7 @@
 import asyncio
 import hashlib
 import io
+import os
 import signal
 from itertools import islice
 from pathlib import Path
@@ -168,6 +169,21 @@ def test_a_large_archive_is_given_in_order_and_can_be_left_early(extractor, tmp_
         assert list(islice(next(files), 3)) == outcomes[:3]
         files.close()
         assert set(workers_of(psutil.Process())) <= before
+
+
+def test_an_archive_whose_unpacking_is_killed_ends_in_a_failure(extractor):
+    archive = File(zipped({f"{number}.json": DOCUMENT for number in range(90)}))
+    with Pool(1) as pool, Flow(extractor, pool=pool) as flow:
+        pool.submit(int).result()
+        others = set(workers_of(psutil.Process()))
+        files = flow.by_file([archive])
+        outcomes = next(files)
+        next(outcomes)
+        [unpacker] = set(workers_of(psutil.Process())) - others
+        unpacker.kill()
+        os.waitid(os.P_PID, unpacker.pid, os.WEXITED | os.WNOWAIT)
+        *results, last = outcomes
+    assert (set(codes(results)), codes([last]), last.part) == ({None}, ["reader_crashed"], None)
 
 
 def test_a_member_that_crashes_its_worker_spoils_no_other(extractor, tmp_path, monkeypatch):

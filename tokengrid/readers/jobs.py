@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tokengrid.errors import DocumentError
+from tokengrid.errors import DocumentError, ErrorCode
 from tokengrid.readers.containers import parts
 from tokengrid.readers.content import File, is_zip
 from tokengrid.readers.file import read_content
@@ -30,7 +30,7 @@ _LOT_BYTES = 16 * 2**20
 
 Member = File | Failure
 
-_unpacking: Iterator[Member] = iter(())
+_unpacking: Iterator[Member] | None = None
 
 
 class Settings(Struct, frozen=True):
@@ -87,6 +87,9 @@ def start_unpacking(file: File) -> list[Member]:
 
 def go_on_unpacking() -> list[Member]:
     """The next lot, which is empty at the end."""
+    if _unpacking is None:
+        message = "the reader ended while it unpacked the file; its further members were not read"
+        raise DocumentError(ErrorCode.READER_CRASHED, message)
     return _take_lot(_unpacking)
 
 
