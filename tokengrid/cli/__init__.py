@@ -14,6 +14,7 @@ COMMANDS = {
     "extract": ("Read invoices from files and folders.", "client,reports"),
     "convert": ("Write saved results in another format.", "reports"),
     "download-ocr": ("Download the models that read scans faster.", "ocr"),
+    "api": ("Take files over HTTP.", "api,client"),
     "serve": ("Run the Triton server on this machine.", "serve"),
     "export": ("Write a Triton model repository.", "export"),
     "build-engine": ("Build the TensorRT plan of an exported repository.", "tensorrt"),

@@ -1,0 +1,151 @@
+"""Puts the API together, listens, and stops in order."""
+
+import logging
+import signal
+import socket
+import ssl
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from types import FrameType
+from typing import Self
+
+import prometheus_client
+import uvicorn
+from starlette.types import ASGIApp
+
+from tokengrid.api.access import KEYS_VARIABLE, Access, is_loopback
+from tokengrid.api.admission import Admission
+from tokengrid.api.app import build_app
+from tokengrid.api.connections import IDLE_S, Protocol, lingering
+from tokengrid.api.endpoint import Endpoint
+from tokengrid.api.metrics import Metrics
+from tokengrid.api.readiness import Probe, Readiness
+from tokengrid.api.settings import ApiError, Settings
+from tokengrid.api.work import Work
+from tokengrid.batch.flow import Model
+
+# Callers then connect again, and so reach the replicas that were added meanwhile.
+_CONNECTION_AGE_S = 60
+
+_LOG = logging.getLogger(__name__)
+
+
+class Api:
+    """Holds its port inside the `with` block, so wrong settings show before a model is loaded."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._tls = _tls_context(settings)
+        self._family, self._host = _resolve(settings.host)
+        if not (is_loopback(self._host) or settings.keys or settings.allow_unauthenticated):
+            raise ApiError(
+                f"{self._host} is open to the network, and there are no keys. Set {KEYS_VARIABLE} "
+                "or --keys-file, or let anyone in with --allow-unauthenticated"
+            )
+
+    def __enter__(self) -> Self:
+        port = self._settings.port
+        with self._naming("--port", port):
+            self._listener = socket.create_server((self._host, port), family=self._family)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._listener.close()
+
+    def serve(self, model: Model, probe: Probe | None) -> None:
+        """Answer calls until SIGTERM, which lets those in flight finish, or until Ctrl-C."""
+        settings = self._settings
+        access = Access(settings.keys, any_host=settings.allow_unauthenticated)
+        admission, readiness = Admission(settings), Readiness(probe)
+        metrics = Metrics(admission, readiness, settings.workers)
+        url = self._url("https" if self._tls else "http", self._listener.getsockname()[1])
+        with ExitStack() as running:
+            metrics_url = self._publish(metrics, running) or url
+            work = running.enter_context(Work(model, settings.workers, metrics))
+            running.enter_context(readiness)
+            app = build_app(Endpoint(settings, access, readiness, admission, work, metrics))
+            server = _Server(self._config(lingering(app)))
+            # From the first line of the log on, a signal finds the server, not the default action.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, server.handle_exit)
+            _LOG.info("Listening on %s", url)
+            _LOG.info("  docs     %s/docs", url)
+            _LOG.info("  metrics  %s/metrics", metrics_url)
+            server.run([self._listener])
+
+    def _config(self, app: ASGIApp) -> uvicorn.Config:
+        tls = self._tls
+        return uvicorn.Config(
+            app,
+            http=Protocol,
+            ws="none",
+            interface="asgi3",
+            lifespan="on",
+            ssl_context_factory=(lambda *_: tls) if tls else None,
+            # A query may hold a file's name, and any caller could fill the log with warnings.
+            access_log=False,
+            log_config=None,
+            log_level="error",
+            proxy_headers=False,
+            server_header=False,
+            timeout_keep_alive=IDLE_S,
+            timeout_graceful_shutdown=self._settings.drain_timeout_s,
+            limit_connection_max_age=_CONNECTION_AGE_S,
+        )
+
+    def _publish(self, metrics: Metrics, running: ExitStack) -> str | None:
+        """Where the metrics are, if they have a port of their own."""
+        prometheus_client.disable_created_metrics()
+        if (port := self._settings.metrics_port) is None:
+            return None
+        with self._naming("--metrics-port", port):
+            server, _ = prometheus_client.start_http_server(port, self._host, metrics.registry)
+        running.enter_context(server)
+        running.callback(server.shutdown)
+        return self._url("http", server.server_port)
+
+    def _url(self, scheme: str, port: int) -> str:
+        host = f"[{self._host}]" if self._family == socket.AF_INET6 else self._host
+        return f"{scheme}://{host}:{port}"
+
+    @contextmanager
+    def _naming(self, option: str, port: int) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise ApiError(
+                f"cannot listen on {self._host} port {port}: {error.strerror}. "
+                f"Choose another {option} or --host"
+            ) from None
+
+
+class _Server(uvicorn.Server):
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """Uvicorn's own would drain on Ctrl-C too, and then die of the signal."""
+        self.should_exit = True
+        if sig == signal.SIGINT:
+            self.config.timeout_graceful_shutdown = 0
+
+
+def _resolve(host: str) -> tuple[socket.AddressFamily, str]:
+    try:
+        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError) as error:
+        raise ApiError(f"cannot listen on {host!r}: {error}") from None
+    family, *_, (address, *_) = min(found)  # IPv4, where the name has both
+    return family, str(address)
+
+
+def _tls_context(settings: Settings) -> ssl.SSLContext | None:
+    certificate, key = settings.https_cert, settings.https_key
+    if certificate is None:
+        return None
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    try:
+        context.load_cert_chain(certificate, key, password="")
+    except OSError as error:
+        raise ApiError(
+            f"cannot load {certificate} and {key} as a PEM certificate and its unencrypted key: "
+            f"{error}"
+        ) from None
+    return context
