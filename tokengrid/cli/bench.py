@@ -1,10 +1,12 @@
-"""`tokengrid bench`: a load test of a server."""
+"""`tokengrid bench`: a load test of Triton or of the HTTP API."""
 
 import math
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -13,16 +15,36 @@ import typer
 from typer import Argument, Option
 
 from tokengrid import limits
+from tokengrid.batch.walk import walk
 from tokengrid.cli import server_options as shared
 from tokengrid.errors import TokengridError
-from tokengrid_client.load import LoadGenerator, Measurement, Target, highest_holding, sweep
-from tokengrid_client.load.corpus import describe, generated_documents, read_documents
+from tokengrid.readers import File
+from tokengrid_client import Tls
+from tokengrid_client.load import (
+    ApiLoadGenerator,
+    ApiTarget,
+    LoadGenerator,
+    Measurement,
+    Target,
+    highest_holding,
+    sweep,
+)
+from tokengrid_client.load.corpus import (
+    Corpus,
+    Files,
+    describe,
+    generated_documents,
+    generated_files,
+    read_documents,
+)
+from tokengrid_client.load.generator import Load
 from tokengrid_client.load.report import Report, load_name, render
 
 _LOAD, _OUT = "Load", "Output"
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 _WARM_UP_REQUESTS = 16
 _DAY_S = 86_400
+_KEY_VARIABLE = "TOKENGRID_API_KEY"
 
 
 def _load(help: str, least: float, most: float) -> object:
@@ -45,10 +67,13 @@ def run(
         Argument(help="Files and folders to send. Without any, generated invoices.", exists=True),
     ] = None,
     server: Annotated[
-        str | None, _server("Its gRPC address. Without one, a server is started.", "HOST:PORT")
+        str | None, _server("Triton's gRPC address. By default one is started.", "HOST:PORT")
+    ] = None,
+    api: Annotated[
+        str | None, _server(f"Post files to this HTTP API, with the key in {_KEY_VARIABLE}.", "URL")
     ] = None,
     metrics: Annotated[
-        list[str] | None, _server("Its Prometheus metrics; repeat for each replica.", "URL")
+        list[str] | None, _server("Triton's Prometheus metrics; repeat for each replica.", "URL")
     ] = None,
     tls: shared.UseTls = False,
     tls_ca: shared.TlsCa = None,
@@ -68,8 +93,11 @@ def run(
     timeout: Annotated[float, _load("The deadline of a request, in seconds.", 0.1, _DAY_S)] = 30,
     documents: Annotated[int, _load("Generate this many, or read at most these.", 1, 10**5)] = 500,
     documents_per_request: Annotated[
-        int, _load("Documents in each request.", 1, limits.MAX_REQUEST_DOCUMENTS)
-    ] = 4,
+        int | None, _load("By default 4, or 1 with --api.", 1, limits.MAX_REQUEST_DOCUMENTS)
+    ] = None,
+    scans: Annotated[
+        float, _load("With --api, this share of generated files are scans.", 0, 1)
+    ] = 0,
     processes: Annotated[
         int | None, _load("Sending processes. By default one for four cores.", 1, 256)
     ] = None,
@@ -89,26 +117,43 @@ def run(
     Exits with 0 when some level held the p99, 1 when none did, and 2 for a wrong call.
     """
     security = shared.choose_tls(tls, tls_ca, tls_cert, tls_key, tls_server_name)
-    target = Target(server or "", security, shared.parse_headers(header), timeout, metrics or ())
-    if server is None and (security or header or metrics):
-        raise TokengridError("--tls, --header and --metrics need --server")
+    headers = shared.parse_headers(header)
+    _check_target(server, api, security, bool(header or metrics))
+    if scans and (paths or not api):
+        raise TokengridError("--scans is for generated files: give --api, and no paths")
     _check_outputs(json, plot, overwrite)
+    per_request = documents_per_request or (1 if api else 4)
     _tell("Reading the files." if paths else "Generating invoices.")
-    corpus = read_documents(paths, documents) if paths else generated_documents(documents)
+    load: Load
+    corpus: Corpus | Files
     with ExitStack() as stack:
-        if server is None:
-            target = _start_server(target, stack)
-        load = LoadGenerator(
-            target, corpus, documents_per_request=documents_per_request, processes=processes
-        )
+        if api:
+            address = api
+            key = os.environ.get(_KEY_VARIABLE, "").strip()
+            headers |= {"X-Api-Key": key} if key else {}
+            load = ApiLoadGenerator(
+                ApiTarget(api, tls_ca, headers, timeout, metrics or ()),
+                _files(paths, documents, scans),
+                files_per_request=per_request,
+                processes=processes,
+            )
+            corpus = load.files
+        else:
+            sent = read_documents(paths, documents) if paths else generated_documents(documents)
+            target = Target(server or "", security, headers, timeout, metrics or ())
+            target = target if server else _start_server(target, stack)
+            address, corpus = target.address, describe(sent)
+            load = LoadGenerator(
+                target, sent, documents_per_request=per_request, processes=processes
+            )
         stack.enter_context(load)
         if warm_up:
             load.closed_loop(max(_WARM_UP_REQUESTS, load.processes), warm_up)
         measurements = _collect(_levels(load, concurrency or [], rate or [], seconds, p99))
     report = Report(
-        server=target.address,
-        corpus=describe(corpus),
-        documents_per_request=documents_per_request,
+        server=address,
+        corpus=corpus,
+        documents_per_request=per_request,
         processes=load.processes,
         p99_limit_ms=p99,
         highest_holding=highest_holding(measurements, p99),
@@ -117,6 +162,21 @@ def run(
     print(render(report))
     _save(report, json, plot)
     raise typer.Exit(0 if report.highest_holding else 1)
+
+
+def _check_target(server: str | None, api: str | None, tls: Tls | None, extras: bool) -> None:
+    if server and api:
+        raise TokengridError("give either --server or --api")
+    if not (server or api) and (tls or extras):
+        raise TokengridError("--tls, --header and --metrics need --server or --api")
+    if api and tls and (tls != Tls(ca=tls.ca) or not api.startswith("https://")):
+        raise TokengridError("of the --tls options, --api takes --tls-ca, with an https:// URL")
+
+
+def _files(paths: list[Path] | None, most: int, scan_share: float) -> list[File]:
+    if paths:
+        return [File.at(path) for path in islice(walk(paths), most)]
+    return generated_files(most, scan_share)
 
 
 def _start_server(target: Target, stack: ExitStack) -> Target:
@@ -131,7 +191,7 @@ def _start_server(target: Target, stack: ExitStack) -> Target:
 
 
 def _levels(
-    load: LoadGenerator, concurrencies: list[int], rates: list[float], seconds: float, p99_ms: float
+    load: Load, concurrencies: list[int], rates: list[float], seconds: float, p99_ms: float
 ) -> Iterator[Measurement]:
     if not concurrencies and not rates:
         yield from sweep(load, seconds, p99_ms)

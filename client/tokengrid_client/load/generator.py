@@ -4,20 +4,19 @@ import math
 import pickle
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from typing import Any, Self
+from typing import Any, Protocol, Self, TypeVar
 
 from msgspec.structs import replace
 
-from tokengrid.document import Document
 from tokengrid.errors import TokengridError
 from tokengrid.resources import usable_cores
-from tokengrid_client.batching import Parcel, pack
-from tokengrid_client.client import Client
 from tokengrid_client.load.measurement import Measurement, summarise
-from tokengrid_client.load.sender import MAX_IN_FLIGHT, Order, Target
+from tokengrid_client.load.sender import MAX_IN_FLIGHT, Caller, Order, Request
 from tokengrid_client.load.stages import MetricsError, Reading, read_metrics, server_time
+
+T = TypeVar("T")
 
 # Of one open loop. Each holds memory until the loop ends.
 MAX_ARRIVALS = 2_000_000
@@ -27,47 +26,41 @@ class LoadError(TokengridError):
     """This load cannot be generated."""
 
 
-class LoadGenerator:
-    """Sends the documents in turn, again and again, and measures what comes back.
+class AnyTarget(Protocol):
+    """A server under test. It is pickled, and each sending process makes its own caller."""
 
-        target = Target("localhost:8001", metrics=["http://localhost:8002/metrics"])
-        with LoadGenerator(target, documents, documents_per_request=4) as load:
-            load.closed_loop(concurrency=8, seconds=2)  # to warm up
-            capacity = load.closed_loop(concurrency=8, seconds=10).pages_per_s
-            print(load.open_loop(0.7 * capacity, seconds=10).p99_ms)
+    @property
+    def timeout_s(self) -> float: ...
 
-    Each process has one connection. By default there is one for every four cores.
-    """
+    @property
+    def metrics(self) -> Sequence[str]: ...
+
+    def caller(self) -> Caller: ...
+
+
+def in_groups(items: Sequence[T], size: int) -> list[list[T]]:
+    """The last group is filled up from the start, so that all are of one size."""
+    return [
+        [items[(first + index) % len(items)] for index in range(size)]
+        for first in range(0, len(items), size)
+    ]
+
+
+class Load:
+    """Sends requests in turn, again and again, from a process for every four cores by default."""
 
     def __init__(
-        self,
-        target: Target,
-        documents: Iterable[Document | bytes],
-        *,
-        documents_per_request: int = 4,
-        processes: int | None = None,
+        self, target: AnyTarget, requests: Sequence[Request], processes: int | None
     ) -> None:
-        parcels = [parcel for parcel in map(pack, documents) if isinstance(parcel, Parcel)]
-        if not parcels:
-            raise LoadError("there is no document to send")
-        # The last request is filled up from the start, so that all are of one size.
-        requests = [
-            [parcels[(first + index) % len(parcels)] for index in range(documents_per_request)]
-            for first in range(0, len(parcels), documents_per_request)
-        ]
-        self._requests = [[parcel.payload for parcel in request] for request in requests]
-        self._request_pages = sum(p.pages for request in requests for p in request) / len(requests)
+        self._requests = requests
+        self._request_pages = sum(request.pages for request in requests) / len(requests)
         self._target = target
         self.processes = processes or math.ceil(usable_cores() / 4)
 
     def __enter__(self) -> Self:
-        """Raises `ConnectError` or `MetricsError` for a wrong target, before any load."""
+        """Raises `MetricsError` for a wrong URL, before any load."""
         target = self._target
-        patience_s = min(target.timeout_s, 10)
-        with Client(
-            target.address, tls=target.tls, headers=target.headers, connect_timeout_s=patience_s
-        ):
-            read_metrics(target.metrics)
+        read_metrics(target.metrics)
         with ExitStack() as cleanup:
             self._workers = [_Worker(cleanup) for _ in range(self.processes)]
             shares = [self._requests[index :: self.processes] for index in range(self.processes)]

@@ -1,6 +1,6 @@
 """The figures of one level of load."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +8,15 @@ from msgspec import Struct
 
 from tokengrid_client.load.sender import Tally
 from tokengrid_client.load.stages import ServerTime
+
+
+class Latency(Struct, frozen=True):
+    """Of some of a level's requests."""
+
+    requests: int
+    p50_ms: float
+    p95_ms: float
+    p99_ms: float
 
 
 class Measurement(Struct, frozen=True, kw_only=True):
@@ -25,16 +34,23 @@ class Measurement(Struct, frozen=True, kw_only=True):
     p50_ms: float | None
     p95_ms: float | None
     p99_ms: float | None
-    failed_requests: dict[str, int]  # by gRPC status, or `not_sent`
+    failed_requests: dict[str, int]  # by gRPC status or the API's code, or `not_sent`
     failed_documents: dict[str, int]  # by error code, within answered requests
     generator_cpu_s: float
     generator_busy: float  # the share of a core that the busiest sending process took
     generator_lag_p99_ms: float  # how late the requests left
     server: ServerTime | None = None
+    by_kind: dict[str, Latency] = {}  # the API's answers: `text`, `scan` and `archive`
+    failures: Latency | None = None  # how soon the failed requests ended
+
+    @property
+    def judged_p99_ms(self) -> float | None:
+        """That of the text files where there are any, since OCR alone outlasts most limits."""
+        return self.by_kind["text"].p99_ms if "text" in self.by_kind else self.p99_ms
 
     def holds(self, p99_ms: float) -> bool:
         """Whether pages were read, no request failed, and the p99 is at most this."""
-        in_time = self.p99_ms is not None and self.p99_ms <= p99_ms
+        in_time = self.judged_p99_ms is not None and self.judged_p99_ms <= p99_ms
         return in_time and self.pages > 0 and not self.failed_requests
 
 
@@ -44,6 +60,11 @@ def summarise(
     """Join the tallies of processes that ran side by side."""
     latencies_s = [latency for tally in tallies for latency in tally.latencies_s]
     lags_s = [lag for tally in tallies for lag in tally.lags_s]
+    failures_s = [latency for tally in tallies for latency in tally.failure_latencies_s]
+    by_kind_s: dict[str, list[float]] = defaultdict(list)
+    for tally in tallies:
+        for kind, latencies in tally.latencies_by_kind_s.items():
+            by_kind_s[kind] += latencies
     seconds = max(tally.seconds for tally in tallies)
     pages = sum(tally.pages for tally in tallies)
     return Measurement(
@@ -61,6 +82,8 @@ def summarise(
         generator_cpu_s=sum(tally.cpu_s for tally in tallies),
         generator_busy=max(tally.cpu_s / tally.seconds for tally in tallies),
         generator_lag_p99_ms=_percentile_ms(lags_s, 99) or 0,
+        by_kind={kind: _latency(by_kind_s[kind]) for kind in sorted(by_kind_s, reverse=True)},
+        failures=_latency(failures_s) if failures_s else None,
     )
 
 
@@ -72,6 +95,11 @@ def highest_holding(measurements: Sequence[Measurement], p99_ms: float) -> Measu
     candidates = [m for m in measurements if not m.concurrency] or measurements
     holding = [m for m in candidates if m.holds(p99_ms)]
     return max(holding, key=lambda m: m.pages_per_s, default=None)
+
+
+def _latency(seconds: Sequence[float]) -> Latency:
+    p50, p95, p99 = (_percentile_ms(seconds, percent) or 0 for percent in (50, 95, 99))
+    return Latency(len(seconds), p50, p95, p99)
 
 
 def _percentile_ms(seconds: Sequence[float], percent: int) -> float | None:

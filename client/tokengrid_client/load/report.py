@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from tokengrid_client.load import Measurement
-from tokengrid_client.load.corpus import Corpus
+from tokengrid_client.load.corpus import Corpus, Files
 from tokengrid_client.load.markdown import table
 
 FORMAT_VERSION = 1
@@ -20,7 +20,7 @@ class Report(Struct, frozen=True, kw_only=True):
 
     format_version: int = FORMAT_VERSION
     server: str
-    corpus: Corpus
+    corpus: Corpus | Files
     documents_per_request: int
     processes: int
     p99_limit_ms: float
@@ -33,6 +33,7 @@ def render(report: Report) -> str:
     parts = [
         f"Sent {report.documents_per_request} to a request, of these {report.corpus}.",
         latency_table(report.measurements),
+        *kind_table(report.measurements),
         *_stage_table(report.measurements),
         *_cautions(report.measurements),
         verdict(report.highest_holding, report.p99_limit_ms),
@@ -47,7 +48,7 @@ def latency_table(measurements: Sequence[Measurement]) -> str:
             load_name(m),
             f"{m.requests:,}",
             f"{m.pages_per_s:,.0f}",
-            *("-" if ms is None else f"{ms:,.1f}" for ms in (m.p50_ms, m.p95_ms, m.p99_ms)),
+            *_times(m.p50_ms, m.p95_ms, m.p99_ms),
             ", ".join(_errors(m)) or "0",
         )
         for m in measurements
@@ -55,13 +56,29 @@ def latency_table(measurements: Sequence[Measurement]) -> str:
     return table(("load", "requests", "pages/s", "p50 ms", "p95 ms", "p99 ms", "errors"), rows)
 
 
+def kind_table(measurements: Sequence[Measurement]) -> Iterator[str]:
+    """The latencies of text files, scans and failures apart, if a level has more than one."""
+    levels = [
+        (load_name(m), m.by_kind | ({"failed": m.failures} if m.failures else {}))
+        for m in measurements
+    ]
+    if any(len(kinds) > 1 for _, kinds in levels):
+        rows = [
+            (load, kind, f"{of.requests:,}", *_times(of.p50_ms, of.p95_ms, of.p99_ms))
+            for load, kinds in levels
+            for kind, of in kinds.items()
+        ]
+        yield table(("load", "kind", "requests", "p50 ms", "p95 ms", "p99 ms"), rows)
+
+
 def verdict(best: Measurement | None, p99_ms: float) -> str:
     """The sentence that names the highest rate."""
     if best is None:
         return f"No level held a p99 of {p99_ms:g} ms without a failed request."
+    of = " of text files" if len(best.by_kind) > 1 and "text" in best.by_kind else ""
     return (
-        f"Highest rate with a p99 within {p99_ms:g} ms: {best.pages_per_s:,.0f} pages/s "
-        f"({load_name(best)}, p99 {best.p99_ms:,.1f} ms)."
+        f"Highest rate with a p99{of} within {p99_ms:g} ms: {best.pages_per_s:,.0f} pages/s "
+        f"({load_name(best)}, p99 {best.judged_p99_ms:,.1f} ms)."
     )
 
 
@@ -70,6 +87,10 @@ def load_name(measurement: Measurement) -> str:
     if measurement.concurrency:
         return f"{measurement.concurrency} in flight"
     return f"{measurement.offered_pages_per_s:,.0f} pages/s offered"
+
+
+def _times(*milliseconds: float | None) -> list[str]:
+    return ["-" if ms is None else f"{ms:,.1f}" for ms in milliseconds]
 
 
 def _errors(measurement: Measurement) -> Iterator[str]:

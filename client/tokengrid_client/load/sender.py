@@ -1,32 +1,43 @@
-"""One process's share of a load. Requests take the client's own path, and are never retried."""
+"""One process's share of a load. Requests are never retried."""
 
 import random
 import threading
 import time
-from collections import Counter, deque
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import cycle
-
-from tokengrid.result import Failure, Outcome
-from tokengrid_client.connection import Connection, Tls
-from tokengrid_client.wire import RequestError
+from typing import NamedTuple, Protocol
 
 # Of one process. In an open loop, further requests wait here, and their latency counts it.
 MAX_IN_FLIGHT = 512
 NOT_SENT = "not_sent"
 
 
-@dataclass(frozen=True)
-class Target:
-    """The server under test. `metrics` holds the Prometheus URL of each of its replicas."""
+class Request(NamedTuple):
+    """What is sent. The latencies of each `kind` are also reported apart."""
 
-    address: str
-    tls: Tls | None = None
-    headers: Mapping[str, str] = field(default_factory=dict)
-    timeout_s: float = 30
-    metrics: Sequence[str] = ()
+    payloads: Sequence[bytes]
+    pages: int
+    kind: str | None = None
+
+
+class Reply(NamedTuple):
+    """The pages that got a result, and the error code of each document that did not."""
+
+    pages: int
+    errors: list[str]
+
+
+class Caller(Protocol):
+    """A way to a server, which threads share."""
+
+    def connect(self, timeout_s: float) -> None:
+        """Shake hands now, so that no measured request does. A failure shows in those."""
+
+    def ask(self, request: Request, timeout_s: float) -> Reply | str:
+        """The reply, or the cause of the request's failure."""
 
 
 @dataclass(frozen=True)
@@ -49,22 +60,22 @@ class Tally:
     failed_documents: Counter[str] = field(default_factory=Counter)
     seconds: float = 0
     cpu_s: float = 0
+    failure_latencies_s: list[float] = field(default_factory=list)
+    latencies_by_kind_s: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
 
 
 class Sender:
-    """Sends `requests` in turn, again and again, on one connection."""
+    """Sends `requests` in turn, again and again."""
 
-    def __init__(self, target: Target, requests: Sequence[Sequence[bytes]], seed: int) -> None:
-        self._connection = Connection(target.address, target.tls, target.headers)
-        self._timeout_s = target.timeout_s
+    def __init__(
+        self, caller: Caller, requests: Sequence[Request], timeout_s: float, seed: int
+    ) -> None:
+        self._caller = caller
+        self._timeout_s = timeout_s
         self._requests = cycle(requests)
         self._random = random.Random(seed)
         self._pool = ThreadPoolExecutor(MAX_IN_FLIGHT)
         self._lock = threading.Lock()
-
-    def connect(self) -> None:
-        """Shake hands now, so that no measured request does."""
-        self._connection.greet(self._timeout_s)
 
     def run(self, order: Order) -> Tally:
         """Carry out the order, and wait for its last replies."""
@@ -95,26 +106,18 @@ class Sender:
     def _send(self, due: float, tally: Tally) -> float:
         """Latency and the deadline count from `due`. Returns when the request ended."""
         lag_s = time.perf_counter() - due
-        reply = self._ask(self._timeout_s - lag_s)
+        request, left_s = next(self._requests), self._timeout_s - lag_s
+        reply = self._caller.ask(request, left_s) if left_s > 0 else NOT_SENT
         ended = time.perf_counter()
         with self._lock:
             tally.lags_s.append(lag_s)
             if isinstance(reply, str):
                 tally.failed_requests[reply] += 1
+                tally.failure_latencies_s.append(ended - due)
                 return ended
             tally.latencies_s.append(ended - due)
-            for outcome in reply:
-                if isinstance(outcome, Failure):
-                    tally.failed_documents[outcome.error.code.value] += 1
-                else:
-                    tally.pages += len(outcome.pages)
+            if request.kind:
+                tally.latencies_by_kind_s[request.kind].append(ended - due)
+            tally.pages += reply.pages
+            tally.failed_documents.update(reply.errors)
         return ended
-
-    def _ask(self, timeout_s: float) -> list[Outcome] | str:
-        """The next request's outcomes, or the cause of its failure."""
-        if timeout_s <= 0:
-            return NOT_SENT
-        try:
-            return self._connection.infer(next(self._requests), timeout_s)
-        except RequestError as error:
-            return str(error.status.name).lower()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tokengrid_client.load.generator import LoadGenerator
+from tokengrid_client.load.generator import Load
 from tokengrid_client.load.measurement import Measurement
 
 CONCURRENCIES = (1, 4, 16, 64)
@@ -12,7 +12,7 @@ _HALVINGS = 2
 
 
 def sweep(
-    load: LoadGenerator, seconds: float, p99_ms: float, concurrencies: Sequence[int] = CONCURRENCIES
+    load: Load, seconds: float, p99_ms: float, concurrencies: Sequence[int] = CONCURRENCIES
 ) -> Iterator[Measurement]:
     """Closed loops find the capacity. Open loops rise to it, then close in on `p99_ms`."""
     capacity = 0.0

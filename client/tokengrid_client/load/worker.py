@@ -9,7 +9,6 @@ from queue import SimpleQueue
 from typing import Any
 
 from tokengrid_client.load.sender import Sender
-from tokengrid_client.wire import RequestError
 
 
 def _listen(messages: SimpleQueue[Any]) -> None:
@@ -28,9 +27,10 @@ def _answer(message: object) -> None:
 def _main() -> None:
     messages: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=[messages], daemon=True).start()
-    sender = Sender(*messages.get())
-    with suppress(RequestError):  # the tallies will show it
-        sender.connect()
+    target, requests, seed = messages.get()
+    caller = target.caller()
+    caller.connect(target.timeout_s)
+    sender = Sender(caller, requests, target.timeout_s, seed)
     _answer(None)
     while True:
         _answer(sender.run(messages.get()))

@@ -14,9 +14,9 @@ class Stalling:
     def __init__(self):
         self.now, self.stalls = 0.0, [5]
 
-    def infer(self, payloads, timeout_s):
+    def ask(self, request, timeout_s):
         self.sleep(self.stalls.pop() if self.stalls else 0)
-        return []
+        return sender.Reply(0, [])
 
     def sleep(self, seconds):
         self.now += seconds
@@ -32,9 +32,8 @@ def run(monkeypatch):
     script = Stalling()
     clock = SimpleNamespace(perf_counter=lambda: script.now, process_time=float, sleep=script.sleep)
     monkeypatch.setattr(sender, "time", clock)
-    monkeypatch.setattr(sender, "Connection", lambda *_: script)
     monkeypatch.setattr(sender, "ThreadPoolExecutor", lambda _: script)
-    return lambda timeout_s: sender.Sender(sender.Target("", timeout_s=timeout_s), [[b""]], 0).run(
+    return lambda timeout_s: sender.Sender(script, [sender.Request([b""], 1)], timeout_s, 0).run(
         sender.Order(seconds=1, arrivals=20)
     )
 
