@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Callable, Iterable
+from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -51,6 +52,15 @@ def read_content(
     return replace(pageless, document=document, frames=frames)
 
 
+def read_page(data: bytes, index: int, ocr: Ocr) -> tuple[Page, Frame] | None:
+    """One upright page, from 0, if there is such a page. Those before it cost no OCR."""
+    found = _read_pages(data, ocr, index)
+    if found is None:
+        pages = _read_document(data).pages[index:]
+        found = ((page, Frame(page.width, page.height)) for page in pages)
+    return next(iter(found), None)
+
+
 def _read_einvoice(data: bytes, embedded: EmbeddedMode) -> EInvoice | None:
     """XML alone is read in any mode, as it has no page to fall back on."""
     if is_pdf(data):
@@ -74,19 +84,20 @@ def _read_words(
     return framed_document(pages, frames), tuple(frames)
 
 
-def _read_pages(data: bytes, ocr: Ocr) -> Iterable[tuple[Page, Frame]] | None:
+def _read_pages(data: bytes, ocr: Ocr, first: int = 0) -> Iterable[tuple[Page, Frame]] | None:
     if is_image(data):
         ocr.require("the file is an image")
         from tokengrid.readers.image import read_image
 
-        return read_image(data, ocr)
+        return read_image(data, ocr, first)
     if is_pdf(data):
         from tokengrid.readers.pdf.pages import read_pdf
 
-        return read_pdf(data, ocr)
+        return read_pdf(data, ocr, first)
     from tokengrid.readers.formats import read_ocr_pages
 
-    return read_ocr_pages(data)
+    pages = read_ocr_pages(data)
+    return None if pages is None else islice(pages, first, None)
 
 
 def _read_document(data: bytes) -> Document:

@@ -24,9 +24,9 @@ _MAX_ASPECT = 200
 _LIGHT = 160
 
 
-def read_image(data: bytes, ocr: Ocr) -> Iterator[tuple[Page, Frame]]:
+def read_image(data: bytes, ocr: Ocr, first: int = 0) -> Iterator[tuple[Page, Frame]]:
     """Yield each upright page with its frame, in pixels."""
-    for image in open_images(data):
+    for image in open_images(data, first):
         size, picture = image.size, grey_picture(image)
         yield stand_upright(NO_WORDS if is_blank(picture) else ocr.read(picture, *size), *size)
 

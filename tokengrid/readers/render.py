@@ -42,13 +42,18 @@ def draw_pages(
     return pool.submit(partial(_draw, file, pages, max_side, quality), limits.MAX_DRAWING_SECONDS)
 
 
-def _draw(file: File, pages: tuple[int, int], max_side: int, quality: int) -> list[bytes]:
+def unchanged_part(file: File) -> bytes:
+    """The bytes of `file.part`, if the whole file still has its hash. Call it in a worker."""
     data = file.read()
     if file.sha256 and file.sha256 != hashlib.sha256(data).hexdigest():
         raise DocumentError(ErrorCode.UNREADABLE_FILE, "the file has changed since it was read")
+    return find_part(data, file.part)
+
+
+def _draw(file: File, pages: tuple[int, int], max_side: int, quality: int) -> list[bytes]:
     first, last = pages
     pictures = []
-    for image in islice(_images(find_part(data, file.part), max_side, first - 1), last - first + 1):
+    for image in islice(_images(unchanged_part(file), max_side, first - 1), last - first + 1):
         encoded = io.BytesIO()
         image.save(encoded, "WEBP", quality=quality, method=0)
         pictures.append(encoded.getvalue())

@@ -41,11 +41,11 @@ class _Layer:
     pictures: tuple[Box, ...] = ()
 
 
-def read_pdf(data: bytes, ocr: Ocr) -> Iterator[tuple[Page, Frame]]:
+def read_pdf(data: bytes, ocr: Ocr, first: int = 0) -> Iterator[tuple[Page, Frame]]:
     """Yield each upright page with its frame."""
     layered_forms = cache(lambda: has_layered_forms(data))
     has_words = has_ink = False
-    for number, page in enumerate(open_pages(data), start=1):
+    for number, page in enumerate(open_pages(data, first), start=first + 1):
         layer = _text_layer(page, ocr, layered_forms)
         words, doubt = _words(page, number, layer, ocr)
         has_words, has_ink = has_words or bool(words.texts), has_ink or bool(doubt)
