@@ -2,7 +2,6 @@
 
 import hashlib
 import hmac
-import ipaddress
 import os
 import re
 from collections.abc import Sequence
@@ -13,11 +12,11 @@ from starlette.requests import Request
 
 from tokengrid.api.answers import Cause, RefusedError
 from tokengrid.api.settings import ApiError
+from tokengrid.web.guard import is_from_another_site, names_loopback
 
 KEYS_VARIABLE = "TOKENGRID_API_KEYS"
 
 _SHORTEST_KEY = 16
-_HOST = re.compile(r"(?:\[(?P<ipv6>[^]]+)\]|(?P<name>[^:]+))(?::[0-9]*)?")
 
 
 def load_keys(file: Path | None) -> tuple[str, ...]:
@@ -49,14 +48,6 @@ def _keys_in(text: str, source: str) -> list[str]:
     return keys
 
 
-def is_loopback(host: str) -> bool:
-    """Whether this name or address means the machine itself, whatever DNS says."""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
-
-
 class Access:
     """Checks that raise `RefusedError`. With `any_host`, the API answers under any name."""
 
@@ -82,34 +73,15 @@ class Access:
         """A page can make a browser call this address, though never with a key that it lacks."""
         if self._digests:
             return
-        headers = request.headers
-        host = headers.get("host", "")
-        # A site can point its own name at this machine, and is then of the same origin.
-        if not (self._any_host or _names_loopback(host)):
+        if not (self._any_host or names_loopback(request.headers)):
             raise RefusedError(
                 Cause.FORBIDDEN,
                 "without keys, the Host must be localhost or a loopback address. "
                 "To use another name, start the API with keys",
             )
-        if _is_from_another_site(headers, host) and not _follows_link(request):
+        if is_from_another_site(request.method, request.headers):
             raise RefusedError(Cause.FORBIDDEN, "a web page of another origin cannot use this API")
 
 
 def _digest(key: str) -> bytes:
     return hashlib.sha256(key.encode()).digest()
-
-
-def _names_loopback(host: str) -> bool:
-    found = _HOST.fullmatch(host)
-    return found is not None and is_loopback(found["ipv6"] or found["name"])
-
-
-def _is_from_another_site(headers: Headers, host: str) -> bool:
-    if headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
-        return True
-    return headers.get("origin") not in (None, f"http://{host}", f"https://{host}")
-
-
-def _follows_link(request: Request) -> bool:
-    """The page that holds the link sees nothing of the answer."""
-    return request.method == "GET" and request.headers.get("sec-fetch-dest") == "document"

@@ -2,10 +2,8 @@
 
 import logging
 import signal
-import socket
 import ssl
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from types import FrameType
 from typing import Self
 
@@ -13,7 +11,7 @@ import prometheus_client
 import uvicorn
 from starlette.types import ASGIApp
 
-from tokengrid.api.access import KEYS_VARIABLE, Access, is_loopback
+from tokengrid.api.access import KEYS_VARIABLE, Access
 from tokengrid.api.admission import Admission
 from tokengrid.api.app import build_app
 from tokengrid.api.connections import IDLE_S, Protocol, lingering
@@ -23,6 +21,8 @@ from tokengrid.api.readiness import Probe, Readiness
 from tokengrid.api.settings import ApiError, Settings
 from tokengrid.api.work import Work
 from tokengrid.batch.flow import Model
+from tokengrid.web.guard import is_loopback
+from tokengrid.web.listening import listen, naming_port, resolve, url_of
 
 # Callers then connect again, and so reach the replicas that were added meanwhile.
 _CONNECTION_AGE_S = 60
@@ -36,7 +36,7 @@ class Api:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._tls = _tls_context(settings)
-        self._family, self._host = _resolve(settings.host)
+        self._host = resolve(settings.host)
         if not (is_loopback(self._host) or settings.keys or settings.allow_unauthenticated):
             raise ApiError(
                 f"{self._host} is open to the network, and there are no keys. Set {KEYS_VARIABLE} "
@@ -44,9 +44,7 @@ class Api:
             )
 
     def __enter__(self) -> Self:
-        port = self._settings.port
-        with self._naming("--port", port):
-            self._listener = socket.create_server((self._host, port), family=self._family)
+        self._listener = listen(self._host, self._settings.port)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -58,7 +56,7 @@ class Api:
         access = Access(settings.keys, any_host=settings.allow_unauthenticated)
         admission, readiness = Admission(settings), Readiness(probe)
         metrics = Metrics(admission, readiness, settings.workers)
-        url = self._url("https" if self._tls else "http", self._listener.getsockname()[1])
+        url = url_of(self._listener, "https" if self._tls else "http")
         with ExitStack() as running:
             metrics_url = self._publish(metrics, running) or url
             work = running.enter_context(Work(model, settings.workers, metrics))
@@ -98,25 +96,11 @@ class Api:
         prometheus_client.disable_created_metrics()
         if (port := self._settings.metrics_port) is None:
             return None
-        with self._naming("--metrics-port", port):
+        with naming_port(self._host, port, "--metrics-port"):
             server, _ = prometheus_client.start_http_server(port, self._host, metrics.registry)
         running.enter_context(server)
         running.callback(server.shutdown)
-        return self._url("http", server.server_port)
-
-    def _url(self, scheme: str, port: int) -> str:
-        host = f"[{self._host}]" if self._family == socket.AF_INET6 else self._host
-        return f"{scheme}://{host}:{port}"
-
-    @contextmanager
-    def _naming(self, option: str, port: int) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise ApiError(
-                f"cannot listen on {self._host} port {port}: {error.strerror}. "
-                f"Choose another {option} or --host"
-            ) from None
+        return url_of(server.socket)
 
 
 class _Server(uvicorn.Server):
@@ -125,15 +109,6 @@ class _Server(uvicorn.Server):
         self.should_exit = True
         if sig == signal.SIGINT:
             self.config.timeout_graceful_shutdown = 0
-
-
-def _resolve(host: str) -> tuple[socket.AddressFamily, str]:
-    try:
-        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    except (OSError, UnicodeError) as error:
-        raise ApiError(f"cannot listen on {host!r}: {error}") from None
-    family, *_, (address, *_) = min(found)  # IPv4, where the name has both
-    return family, str(address)
 
 
 def _tls_context(settings: Settings) -> ssl.SSLContext | None:

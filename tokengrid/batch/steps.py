@@ -110,8 +110,10 @@ class Route(Struct, frozen=True):
         if not doubts or not Ocr(self.settings.ocr, self.settings.ocr_threads).available:
             return reading, first
         job = partial(look_again, doubts, self.settings.ocr_threads)
+        # A text PDF's letterhead must not wait until a long scan has been read.
+        pool = self.ocr_pool if self.ocr_pool and reading.ocr_pages else self.pool
         try:
-            changed = yield from wait((self.ocr_pool or self.pool).submit(job, urgent=True))
+            changed = yield from wait(pool.submit(job, urgent=True))
         except DocumentError as error:
             # A text page stands without its pictures. A draft is not to be trusted alone.
             return reading, failure(error.code, error.message) if doubts.drafts else first
