@@ -12,7 +12,7 @@ from starlette.requests import Request
 
 from tokengrid.api.answers import Cause, RefusedError
 from tokengrid.api.settings import ApiError
-from tokengrid.web.guard import is_from_another_site, names_loopback
+from tokengrid.loopback import is_from_another_site, names_loopback
 
 KEYS_VARIABLE = "TOKENGRID_API_KEYS"
 

@@ -21,8 +21,8 @@ from tokengrid.api.readiness import Probe, Readiness
 from tokengrid.api.settings import ApiError, Settings
 from tokengrid.api.work import Work
 from tokengrid.batch.flow import Model
-from tokengrid.web.guard import is_loopback
-from tokengrid.web.listening import listen, naming_port, resolve, url_of
+from tokengrid.listening import listen, naming_port, resolve, url_of
+from tokengrid.loopback import is_loopback
 
 # Callers then connect again, and so reach the replicas that were added meanwhile.
 _CONNECTION_AGE_S = 60
