@@ -8,6 +8,8 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
+from benchmarks.api_process import Api
+from tests.api.calls import PDF, SCAN
 from tests.client.load.figures import measured
 from tokengrid.cli.bench import run
 from tokengrid.errors import TokengridError
@@ -56,6 +58,9 @@ def test_a_folder_gives_tables_json_and_a_plot_and_a_bad_file_is_left_out(server
         ("--json missing/out.json", "cannot write missing/out.json"),
         ("--plot out.txt", "ends in .png"),
         ("--tls", "need --server"),
+        ("--scans 0.3", "give --api"),
+        ("--api localhost:8080 kept.json", "is no URL"),
+        ("--api http://localhost:8080 --tls", "with an https:// URL"),
         ("kept.json", "none of these files can be read"),
     ],
 )
@@ -90,3 +95,24 @@ def test_generated_pages_are_distinct_and_as_dense_as_real_ones():
     pages = [page for document in generated_documents(30) for page in document.pages]
     assert len({tuple(page.words) for page in pages}) == len(pages) == 30
     assert statistics.median_low(len(page.words) for page in pages) in range(165, 181)
+
+
+def test_an_api_is_sent_files_and_its_text_and_scan_latencies_stand_apart(server, monkeypatch):
+    Path("in").mkdir()
+    for name, content in {"a.pdf": PDF, "b.png": SCAN, "empty.pdf": b""}.items():
+        Path("in", name).write_bytes(content)
+    key = "a-key-for-the-load-test"
+    arguments = (f"--server={server.grpc_address}", "--workers=1")
+    with Api(*arguments, environment={"TOKENGRID_API_KEYS": key}) as api:
+        command = f"in --api {api.url} --rate 8 --seconds 0.5 --warm-up 0 --processes 1 --p99 60000"
+        with pytest.raises(TokengridError, match="answers 401"):
+            bench(command)
+        monkeypatch.setenv("TOKENGRID_API_KEY", key)
+        done = bench(f"{command} --json out.json")
+    assert "empty.pdf" in done.stderr
+    assert "p99 of text files within 60000 ms" in done.stdout
+    report = json.loads(Path("out.json").read_text())
+    [level] = report["measurements"]
+    assert report["corpus"] == {"files": 2, "pages": 2, "scans": 1}
+    assert level["pages"] == 4
+    assert {kind: of["requests"] for kind, of in level["by_kind"].items()} == {"text": 2, "scan": 2}
