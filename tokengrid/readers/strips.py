@@ -1,6 +1,7 @@
 """A line of a scanned page: where it lies, and what OCR read in it."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ _GUESSED = 0.6
 _WORD_LENGTH = 3
 _SHORT_LENGTH = 12
 _ILLEGIBLE_LENGTH = 20
+_ID = re.compile(r"\d{7}")
 
 
 class Line(Struct, frozen=True, array_like=True):
@@ -71,9 +73,9 @@ class Strip(Struct, frozen=True, array_like=True):
         return self.sureness < _GUESSED
 
     @property
-    def is_short(self) -> bool:
-        """Whether this can be a caption or a figure, rather than prose."""
-        return self.line.aspect < _SHORT_LENGTH
+    def is_prose(self) -> bool:
+        """Whether this is too long for a caption or a figure, and holds no account or tax id."""
+        return self.line.aspect > _SHORT_LENGTH and not _ID.search(" ".join(self.words.texts))
 
     def word_middles(self) -> list[tuple[float, float]]:
         """The middle of each word, in the units of the line."""

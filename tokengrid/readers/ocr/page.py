@@ -57,7 +57,7 @@ def read_picture(picture: Grey, threads: int, draft: bool) -> list[Strip]:
     strips = [_strip(reading, draft) for reading in readings]
     if draft:
         # A misread caption or figure may never become a value, so these cannot wait for a result.
-        strips = read_again(strips, [s.is_unsure and s.is_short for s in strips], threads)
+        strips = read_again(strips, [s.is_unsure and not s.is_prose for s in strips], threads)
         if is_illegible(strips):
             strips = read_again(strips, [strip.is_unsure for strip in strips], threads)
     return strips

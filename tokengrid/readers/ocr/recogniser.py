@@ -16,9 +16,9 @@ from tokengrid.readers.ocr.runtime import Graph, Network, Node, nodes, ops, read
 from tokengrid.readers.picture import Grey
 
 _STEP = 8  # The network reads in steps of this many pixels.
-# Each new width takes as long to prepare as a long line takes to read, so there are few, a tenth
+# Each new width takes as long to prepare as a long line takes to read, so there are few, a sixth
 # apart. Strips are stretched to fit: padding them, or packing several into one, costs accuracy.
-_WIDTHS = _STEP * np.unique(np.geomspace(4, 1000, 58).round().astype(int))
+_WIDTHS = _STEP * np.unique(np.geomspace(4, 1000, 35).round().astype(int))
 _PUNCTUATION = "–—‘’“”„•…‰™−≤≥"
 _BLANK, _SPACE = 0, -1
 

@@ -15,6 +15,8 @@ from tokengrid.readers.upright import DESCENT
 _CAPITAL_HEIGHT = 0.74  # ems
 # A space is a gap of this many ems, to which the network gives at least this likelihood.
 _SPACE_EVIDENCE = ((0.0, 0.4), (0.2, 0.03), (0.6, 0.0))
+# A "1" stands in a cell as wide as any digit's, so a gap within a figure proves less.
+_SPACE_EVIDENCE_IN_FIGURE = ((0.0, 0.4), (0.3, 0.03), (0.6, 0.0))
 _INK = b"\x01"
 
 
@@ -31,7 +33,9 @@ def split_words(strip: Grey, transcript: Transcript) -> StripWords:
     for character, between, likelihood in steps:
         start, end = _widest_gap(columns, *between)
         gap = (end - start) / em
-        if any(gap >= width and likelihood >= least for width, least in _SPACE_EVIDENCE):
+        in_figure = character.isdigit() and texts[-1][-1].isdigit()
+        evidence = _SPACE_EVIDENCE_IN_FIGURE if in_figure else _SPACE_EVIDENCE
+        if any(gap >= width and likelihood >= least for width, least in evidence):
             texts.append("")
             cuts.append((start + end) // 2)
         texts[-1] += character

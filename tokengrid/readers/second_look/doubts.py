@@ -19,6 +19,7 @@ from tokengrid.schema import FULL_SCHEMA, Role
 _BEYOND_DOUBT = 0.98
 # Above the level for review: a wrong name can look plausible where the right one is not offered.
 _SURE_VENDOR = 0.9
+_PROSE = ("text", "address")
 
 
 class Letterhead(Struct, frozen=True):
@@ -72,7 +73,9 @@ def _doubtful_strips(frames: Sequence[Frame], result: Result) -> Iterator[list[b
     values = _boxes_by_page([*result.fields.values(), *cells], frames)
     # A draft can be sure of a figure and still have dropped a digit. In the table, arithmetic
     # shows that. In an invoice number or a date, nothing does.
-    figures = _boxes_by_page([*result.fields.values(), *_failing_cells(result)], frames)
+    kinds = (result.schema or FULL_SCHEMA).fields
+    exact = [field for name, field in result.fields.items() if kinds.get(name) not in _PROSE]
+    figures = _boxes_by_page([*exact, *_failing_cells(result)], frames)
     is_incomplete = any(reason.startswith("missing:") for reason in result.review_reasons)
     for index, frame in enumerate(frames):
         draft = frame.draft
