@@ -73,7 +73,11 @@ def on_paper(result):
     path = Path(result.source)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(data)
-    return replace(result, sha256=hashlib.sha256(data).hexdigest())
+    return replace(result, sha256=digest(path))
+
+
+def digest(path):
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
 
 
 def misread(result, name, **how):

@@ -12,6 +12,7 @@ from tokengrid.version import VERSION
 # name: (summary, the extra that holds its dependencies)
 COMMANDS = {
     "extract": ("Read invoices from files and folders.", "client,reports"),
+    "review": ("Check and correct results in a browser.", "review"),
     "convert": ("Write saved results in another format.", "reports"),
     "download-ocr": ("Download the models that read scans faster.", "ocr"),
     "api": ("Take files over HTTP.", "api,client"),

@@ -4,7 +4,6 @@ import codecs
 import fcntl
 import getpass
 import os
-import stat
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -18,7 +17,7 @@ from tokengrid.errors import TokengridError
 from tokengrid.review.changes import Change, Reject, Step, standing
 from tokengrid.review.keys import Key, inherit
 from tokengrid.writers.display import printable
-from tokengrid.writers.whole import share_like
+from tokengrid.writers.whole import create_like
 
 FORMAT_VERSION = 1
 
@@ -128,12 +127,8 @@ class Corrections:
 
     def _open_to_add(self) -> IO[bytes]:
         with suppress(FileExistsError):
-            self.path.touch(0o600, exist_ok=False)
-            share_like(self.path, [self._results])
-            # Some file systems have no modes, and some cannot sync a folder.
-            with suppress(OSError):
-                self.path.chmod(self.path.stat().st_mode | stat.S_IWUSR)
-            with suppress(OSError):
+            create_like(self.path, self._results)
+            with suppress(OSError):  # Some file systems cannot sync a folder.
                 _sync_folder(self.path.parent)
         return self.path.open("a+b")
 

@@ -59,6 +59,14 @@ def require_writable(path: Path) -> None:
         raise OSError(code, os.strerror(code), str(path))
 
 
+def create_like(file: Path, model: Path) -> None:
+    """A new file that its owner can write, and no one read who is barred from `model`."""
+    file.touch(0o600, exist_ok=False)
+    share_like(file, [model])
+    with suppress(PermissionError):
+        file.chmod(file.stat().st_mode | stat.S_IWUSR)
+
+
 def share_like(file: Path, models: Sequence[Path]) -> None:
     """Open `file` to no one who is barred from one of `models`. Without any, leave it alone."""
     statuses = [model.stat() for model in models if model.is_file()]
