@@ -1,28 +1,37 @@
 """Makes review.png: `python -m docs.images.review`. Needs `chromium` on PATH."""
 
-import shutil
 from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.writers.chromium import run_chromium
+import typer
+
+from benchmarks.review_process import Tool, chromium
 from tokengrid.extractor import Extractor
+from tokengrid.training.generator import generate
+from tokengrid.training.generator.pdf import to_pdf
 from tokengrid.writers import Format, write_all
 
 PICTURE = Path(__file__).resolve().with_suffix(".png")
-SAMPLE = PICTURE.parents[2] / "examples/invoice.pdf"
+SEEDS = range(40)
 
 
-def main() -> None:
-    """Photograph the report of the sample invoice, read by the shipped model."""
+def main(doubtful: int = 0) -> None:
+    """Photograph the tool at one of the generated invoices that the shipped model doubts."""
     with TemporaryDirectory() as folder, chdir(folder):
-        invoice, page = Path("invoice.pdf"), Path("review.html").resolve()
-        shutil.copy(SAMPLE, invoice)
-        write_all(Format.HTML, page, Extractor().extract_file(invoice))
-        run_chromium(
-            page, "--window-size=1400,1150", "--hide-scrollbars", f"--screenshot={PICTURE}"
-        )
+        Path("invoices").mkdir()
+        for seed in SEEDS:
+            Path(f"invoices/{seed:03}.pdf").write_bytes(to_pdf(generate(seed, "en")))
+        results = Path("results.jsonl")
+        write_all(Format.JSONL, results, Extractor().extract_files(["invoices"]))
+        with Tool(results) as tool, chromium() as browser:
+            page = browser.new_page(viewport={"width": 1280, "height": 800})
+            page.goto(tool.url)
+            page.locator("#list tbody a").nth(doubtful).click()
+            page.locator("img:visible").first.wait_for()
+            page.wait_for_load_state("networkidle")
+            page.screenshot(path=PICTURE)
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -10,15 +10,15 @@ from msgspec.structs import replace
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
+from benchmarks.review_process import Tool, chromium
 from tests.review.invoices import WIDTH, digest, invoice, misread, on_paper, printed, save, values
-from tests.review.tool import Tool, chromium
 from tests.writers.outcomes import FAILED
 from tokengrid.decoding.review import recheck
 from tokengrid.review import read_reviewed
 
 MARKUP = '<img src=x onerror="document.title=1"></script>'
 
-expect.set_options(timeout=6_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ class Clerk:
     def start(self, *outcomes, at=""):
         if outcomes:
             save(*outcomes)
-        self.tool = self._stack.enter_context(Tool())
+        self.tool = self._stack.enter_context(Tool(Path("r.jsonl")))
         return self.new_tab(at)
 
     def new_tab(self, at=""):

@@ -12,8 +12,8 @@ import pytest
 from msgspec.structs import replace
 
 from benchmarks.containers import zipped
+from benchmarks.review_process import COMMAND, Tool
 from tests.review.invoices import digest, invoice, on_paper, save
-from tests.review.tool import COMMAND, Tool
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def tool(tmp_path_factory):
         Path("a.zip").write_bytes(zipped([("b.pdf", Path("a.pdf").read_bytes())]))
         member = replace(plain, source="a.zip", part="b.pdf", sha256=digest("a.zip"))
         save(plain, replace(member, page_range=(2, 2)), replace(plain, sha256=None))
-        running = Tool()
+        running = Tool(Path("r.jsonl"))
     with running:
         yield running
 
@@ -98,11 +98,10 @@ def test_a_port_that_is_taken_is_named(tool):
 
 
 def test_the_browser_gets_a_private_file_in_place_of_the_token(tmp_path):
-    save(invoice())
     program = tmp_path / "browser"
     program.write_text(f'#!{shutil.which("sh")}\necho "$@" > part && mv part arguments\n')
     program.chmod(0o700)
-    with Tool("--port", "0", environment={"BROWSER": str(program)}) as tool:
+    with Tool(save(invoice()), browser=program) as tool:
         assert call(tool, "/healthz")[0] == 200
         while not Path("arguments").exists():
             assert tool.process.poll() is None

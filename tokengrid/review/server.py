@@ -3,7 +3,6 @@
 import gc
 import html
 import secrets
-import socket
 import webbrowser
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -13,22 +12,20 @@ from threading import Thread
 
 import uvicorn
 
-from tokengrid.errors import TokengridError
+from tokengrid.listening import listen, url_of
 from tokengrid.review.app import build_app
 from tokengrid.review.desk import Desk
 from tokengrid.review.pages import Pages
-
-_HOST = "127.0.0.1"
 
 
 def serve(results: Path, port: int, browser: bool, announce: Callable[[str], object]) -> None:
     """Answer until a signal comes. `announce` gets the address, with its token."""
     with ExitStack() as stack:
-        listener = stack.enter_context(_listen(port))
+        listener = stack.enter_context(listen("127.0.0.1", port))
         desk = _load(results)
         pages = stack.enter_context(closing(Pages(results)))
         token = secrets.token_urlsafe(32)
-        url = f"http://{_HOST}:{listener.getsockname()[1]}/?token={token}"
+        url = f"{url_of(listener)}/?token={token}"
         config = uvicorn.Config(
             build_app(desk, pages, token),
             interface="asgi3",
@@ -46,15 +43,6 @@ def serve(results: Path, port: int, browser: bool, announce: Callable[[str], obj
             # A browser in the terminal does not return until it is closed.
             Thread(target=webbrowser.open, args=[door], daemon=True).start()
         uvicorn.Server(config).run([listener])
-
-
-def _listen(port: int) -> socket.socket:
-    try:
-        return socket.create_server((_HOST, port))
-    except OSError as error:
-        raise TokengridError(
-            f"cannot listen on port {port}: {error.strerror}. Choose another --port"
-        ) from None
 
 
 def _load(results: Path) -> Desk:
