@@ -1,9 +1,12 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3.12 || echo python3)
 BIN := .venv/bin
+IS_COMPILED := tokengrid --version 2>&1 | grep -qx compiled
 
 .PHONY: install demo test test-cluster test-install lint
 
+# Compiles again once a compiled source has changed.
 install: .venv/installed
+	$(BIN)/$(IS_COMPILED) || $(BIN)/pip install --quiet --no-deps --editable .
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -24,9 +27,10 @@ test-cluster: install
 test-install:
 	$(PYTHON) -m venv --clear build/plain
 	build/plain/bin/pip install --quiet .
+	build/plain/bin/$(IS_COMPILED)
 	build/plain/bin/tokengrid extract examples/invoice.pdf | grep -c '"3836.40"'
 
-lint: install
+lint: .venv/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy

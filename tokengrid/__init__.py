@@ -9,6 +9,10 @@ for outcome in Extractor().extract_files("inbox"):
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from tokengrid.compiled import prefer_extensions
+
+prefer_extensions()
+
 __all__ = ["Document", "Extractor", "Failure", "Hints", "Result"]
 
 if TYPE_CHECKING:

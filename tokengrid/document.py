@@ -1,9 +1,10 @@
 """What goes in: pages of words with boxes."""
 
+from functools import cache
 from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
 
 from tokengrid import limits
 from tokengrid.boxes import Box
@@ -49,6 +50,8 @@ class Document(Struct, frozen=True, omit_defaults=True):
 
 
 _DECODER = msgspec.json.Decoder(Document)
+# However many pages a shorter document has, they are built within milliseconds.
+_COUNTED_FROM_BYTES = 2**20
 
 
 def parse_document(payload: bytes) -> Document:
@@ -59,6 +62,8 @@ def parse_document(payload: bytes) -> Document:
             f"the document has {len(payload):,} bytes; the limit is {limits.MAX_DOCUMENT_BYTES:,}",
         )
     try:
+        if len(payload) > _COUNTED_FROM_BYTES:
+            _page_counter().decode(payload)
         return _DECODER.decode(payload)
     except msgspec.ValidationError as error:
         raise DocumentError(ErrorCode.INVALID_DOCUMENT, f"not a document: {error}") from None
@@ -66,3 +71,26 @@ def parse_document(payload: bytes) -> Document:
         raise DocumentError(ErrorCode.INVALID_JSON, f"not valid JSON: {error}") from None
     except RecursionError:
         raise DocumentError(ErrorCode.INVALID_JSON, "the JSON is nested too deeply") from None
+
+
+@cache
+def list_start() -> type[Struct]:
+    """Takes a JSON array to one item past the limit of pages, and builds nothing for the rest."""
+    items = [(f"item{n}", Raw, Raw()) for n in range(limits.MAX_DOCUMENT_PAGES + 1)]
+    return msgspec.defstruct("ListStart", items, array_like=True)
+
+
+@cache
+def _page_counter() -> msgspec.json.Decoder[Struct]:
+    """Refuses each list of too many pages as it meets it, since a key may be given twice."""
+
+    def require_few(pages: Struct) -> None:
+        if len(msgspec.structs.astuple(pages)[-1]):
+            raise DocumentError(
+                ErrorCode.LIMIT_EXCEEDED,
+                f"the document has too many pages; the limit is {limits.MAX_DOCUMENT_PAGES:,}",
+            )
+
+    checked = {"__post_init__": require_few}
+    pages = msgspec.defstruct("Pages", [], bases=(list_start(),), namespace=checked)
+    return msgspec.json.Decoder(msgspec.defstruct("Document", [("pages", pages)]))

@@ -6,6 +6,7 @@ from importlib.metadata import metadata
 
 import typer
 
+from tokengrid.compiled import is_compiled
 from tokengrid.errors import TokengridError
 from tokengrid.version import VERSION
 
@@ -33,6 +34,7 @@ def main() -> None:
     name, *arguments = sys.argv[1:] or [""]
     if name == "--version":
         print(f"tokengrid {VERSION}")
+        print("compiled" if is_compiled() else "not compiled, and so slower", file=sys.stderr)
     elif name in ("-h", "--help"):
         print(_usage())
     elif name not in COMMANDS:

@@ -7,18 +7,14 @@ from itertools import islice, pairwise
 import msgspec
 from msgspec import Raw
 
+from tokengrid.document import list_start
 from tokengrid.errors import DocumentError, ErrorCode
 from tokengrid.limits import MAX_DOCUMENT_PAGES
 from tokengrid.readers.formats.outlines import FormatError, OcrPage
 
 _PAGE_LISTS = ("pages", "readResults")
 _ENVELOPES = ("responses", "analyzeResult", "result", "contents", "document")
-
-# Takes the start of a JSON array, one item past the limit, and builds nothing for the rest.
-_Start = msgspec.defstruct(
-    "_Start", [(f"item{n}", Raw, Raw()) for n in range(MAX_DOCUMENT_PAGES + 1)], array_like=True
-)
-_START_OR_OBJECT = msgspec.json.Decoder(_Start | dict[str, Raw])
+_START_OR_OBJECT = msgspec.json.Decoder(list_start() | dict[str, Raw])
 
 
 def require_few_pages(count: int) -> None:

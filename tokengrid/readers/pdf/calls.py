@@ -1,12 +1,14 @@
-"""PDFium answers for one character or one object a call. Here is the loop that asks for many."""
+"""PDFium answers for one character or one object a call. Here is the loop that asks for many.
+
+Compiled by Cython.
+"""
 
 import ctypes
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
-from itertools import islice, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
+import cython
 import numpy as np
 from numpy.typing import NDArray
 from pypdfium2 import raw
@@ -16,7 +18,15 @@ from tokengrid.arrays import Floats, Ints
 # One value for all calls, or one for each. Handles and pointers are addresses.
 Argument = int | Ints
 
-_BLOCK_ROWS = 1024
+# So many integers and pointers go in registers, where a function ignores those it does not take.
+_REGISTERS = 6
+
+
+class _Function(NamedTuple):
+    address: int
+    by_ctypes: Callable[..., float]
+    parameters: int
+    returns: type[np.generic]
 
 
 def address(handle: "ctypes._Pointer[Any]") -> int:
@@ -26,10 +36,7 @@ def address(handle: "ctypes._Pointer[Any]") -> int:
 
 def each(name: str, *arguments: Argument) -> NDArray[Any]:
     """What a function of integers and pointers returns for each row of its arguments."""
-    function, kind, are_pointers = _function(name)
-    if not (rows := _rows(arguments)):
-        return np.empty(0, kind)
-    return np.fromiter(map(function, *map(_column, arguments, are_pointers)), kind, rows)
+    return _call(_function(name), _table(arguments))
 
 
 def filled(name: str, kind: type, width: int, *arguments: Argument) -> Floats:
@@ -37,18 +44,15 @@ def filled(name: str, kind: type, width: int, *arguments: Argument) -> Floats:
 
     Its remaining parameters point at them: one at each, or one at a structure of them all.
     """
-    out = np.empty((_rows(arguments), width))
-    if not len(out):
-        return out
-    function, _, are_pointers = _function(name)
-    columns = [iter(column) for column in map(_column, arguments, are_pointers)]
-    block, pointers = _block(kind, width, len(are_pointers) - len(arguments))
-    for start in range(0, len(out), _BLOCK_ROWS):
-        rows = min(len(out) - start, _BLOCK_ROWS)
-        block[:rows] = 0
-        deque(islice(map(function, *columns, *pointers), rows), maxlen=0)
-        out[start : start + rows] = block[:rows]
-    return out
+    function, table = _function(name), _table(arguments)
+    out: NDArray[Any] = np.zeros((table.shape[1], width), kind)
+    if len(out):
+        start = ctypes.addressof(ctypes.c_char.from_buffer(out.data))
+        rows = np.arange(start, start + out.nbytes, width * out.itemsize)
+        for place in range(function.parameters - len(arguments)):
+            table[len(arguments) + place] = rows + place * out.itemsize
+        _call(function, table)
+    return out.astype(np.float64, copy=False)
 
 
 def members(counts: Ints) -> tuple[Ints, Ints]:
@@ -58,43 +62,47 @@ def members(counts: Ints) -> tuple[Ints, Ints]:
     return lists, np.arange(len(lists)) - (np.cumsum(counts) - counts)[lists]
 
 
-def _rows(arguments: tuple[Argument, ...]) -> int:
-    for argument in arguments:
-        if not isinstance(argument, int):
-            return len(argument)
-    return 1
+def _table(arguments: tuple[Argument, ...]) -> Ints:
+    """`[_REGISTERS, calls]`."""
+    counts = [len(argument) for argument in arguments if not isinstance(argument, int)]
+    table = np.zeros((_REGISTERS, counts[0] if counts else 1), np.int64)
+    for place, argument in enumerate(arguments):
+        table[place] = argument
+    return table
 
 
-def _column(argument: Argument, is_pointer: bool) -> Iterable[object]:
-    pointer = ctypes.c_void_p.from_param
-    if isinstance(argument, int):
-        return repeat(pointer(argument) if is_pointer else argument)
-    values: list[int] = argument.tolist()
-    return map(pointer, values) if is_pointer else values
+def _call(function: _Function, table: Ints) -> NDArray[Any]:
+    if not cython.compiled:
+        columns = table[: function.parameters].tolist()
+        return np.fromiter(map(function.by_ctypes, *columns), function.returns, table.shape[1])
+    code = cython.cast(cython.p_void, cython.cast(cython.size_t, function.address))
+    given: cython.longlong[:, ::1] = table
+    if function.returns is np.float64:
+        measure = cython.cast("double (*)(long long, long long) noexcept", code)
+        measures = np.empty(given.shape[1])
+        floats: cython.double[::1] = measures
+        for i in range(len(floats)):
+            floats[i] = measure(given[0, i], given[1, i])
+        return measures
+    ask = cython.cast(
+        "long long (*)(long long, long long, long long, long long, long long, long long) noexcept",
+        code,
+    )
+    answers = np.empty(given.shape[1], np.int64)
+    ints: cython.longlong[::1] = answers
+    for i in range(len(ints)):
+        ints[i] = ask(given[0, i], given[1, i], given[2, i], given[3, i], given[4, i], given[5, i])
+    # Of a register that returns an int, only the lower half is set.
+    return answers.astype(function.returns, copy=False)
 
 
 @cache
-def _function(name: str) -> tuple[Callable[..., float], type, list[bool]]:
-    """The function, the type of its results, and which parameters are wider than a C int.
-
-    It keeps the GIL and has no declared parameters, whose checks cost more than most calls do.
-    """
+def _function(name: str) -> _Function:
+    """One of PDFium's functions. It keeps the GIL, which costs more to release than it does."""
     declared = getattr(raw, name)
-    returns = declared.restype
+    returns, parameters = declared.restype, len(declared.argtypes)
     if issubclass(returns, ctypes._Pointer):
-        returns = ctypes.c_ssize_t
-    function = ctypes.cast(declared, ctypes.PYFUNCTYPE(returns))
-    function.argtypes = None  # type: ignore[assignment]
-    kind = float if returns is ctypes.c_double else np.int64
-    return function, kind, [parameter is not ctypes.c_int for parameter in declared.argtypes]
-
-
-@cache
-def _block(kind: type, width: int, pointers: int) -> tuple[NDArray[Any], list[list[object]]]:
-    """Rows to be written, and pointers into them, which cost as much to make as a call does.
-
-    All calls share them, as PDFium serves one thread at a time.
-    """
-    block: NDArray[Any] = np.zeros((_BLOCK_ROWS, width), kind)
-    rows = block.ctypes.data + np.arange(_BLOCK_ROWS) * block.strides[0]
-    return block, [list(_column(rows + place * block.itemsize, True)) for place in range(pointers)]
+        returns = ctypes.c_int64
+    code = ctypes.c_size_t.from_buffer(declared).value
+    by_ctypes = ctypes.PYFUNCTYPE(returns, *[ctypes.c_void_p] * parameters)(code)
+    return _Function(code, by_ctypes, parameters, np.dtype(returns).type)
