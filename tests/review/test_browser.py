@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -277,12 +278,32 @@ def test_small_print_is_enlarged_and_words_are_taken_from_the_page(clerk):
 
     picture = page.locator(".sheet img").first
     expect(picture).to_have_js_property("naturalHeight", 2000)
+    page.keyboard.press("Alt+t")
+    clerk.value("Invoice number").focus()
+    sideways = page.locator(".focus rect").bounding_box()
+    assert sideways["height"] > sideways["width"]
+    clerk.value("Tax").focus()
+    page.locator(".focus rect").dblclick(force=True)
+    expect(clerk.value("Tax")).to_have_class(re.compile("corrected"))
+    assert saved()[0].fields["tax"].text == "160,55"
     width = picture.bounding_box()["width"]
     for _ in range(3):
         page.keyboard.press("Alt+=")
     assert picture.bounding_box()["width"] > 2.9 * width
     expect(picture).to_have_js_property("naturalHeight", 4000)
     expect(page.locator(".focus rect")).to_be_in_viewport()
+
+
+def test_on_a_mac_the_option_key_is_left_for_typing(clerk):
+    page = clerk.start(doubtful(), at="#1")
+    page.add_init_script("Object.defineProperty(navigator, 'platform', {value: 'MacIntel'})")
+    page.reload()
+    clerk.value("Description, line 2").focus()
+    page.keyboard.press("Alt+x")  # On a Polish keyboard, this is a letter.
+    page.keyboard.press("ArrowUp")
+    clerk.press("Control+x", "Saved")
+    assert [row["description"].value for row in saved()[0].line_items] == ["Nuts"]
+    clerk.press("Meta+z", "Undone")
 
 
 def test_the_list_is_searched_and_filtered_and_a_duplicate_is_rejected(clerk):

@@ -143,16 +143,8 @@ def corrected(outcome: Outcome, steps: Sequence[Step]) -> Result:
                 tables.setdefault(table, list(seen or ()))[start:stop] = rows
             case SetType():
                 document_type = edit.document_type
-    return recheck(
-        replace(
-            result,
-            format_version=FORMAT_VERSION,
-            document_type=document_type,
-            fields=fields,
-            confirmed=None,
-            **tables,
-        )
-    )
+    changed = replace(result, document_type=document_type, fields=fields, confirmed=None, **tables)
+    return recheck(changed)
 
 
 def reviewed(outcome: Outcome, steps: Sequence[Step]) -> Outcome:
@@ -163,18 +155,14 @@ def reviewed(outcome: Outcome, steps: Sequence[Step]) -> Outcome:
     if isinstance(last.change, Reject):
         return _rejected(outcome, f"{_REJECTIONS[last.change.why]} by {last.by} at {last.at}")
     result = corrected(outcome, steps)
+    # Rows that were added and left empty.
+    items, taxes = (list(filter(None, rows)) for rows in (result.line_items, result.taxes))
+    result = replace(result, format_version=FORMAT_VERSION, line_items=items, taxes=taxes)
     if not isinstance(last.change, Confirm):
         reasons = [*dict.fromkeys([*result.review_reasons, UNCONFIRMED])]
         return replace(result, needs_review=True, review_reasons=reasons)
-    return replace(
-        result,
-        format_version=FORMAT_VERSION,
-        line_items=[row for row in result.line_items if row],
-        taxes=[row for row in result.taxes if row],
-        needs_review=False,
-        review_reasons=[],
-        confirmed=Confirmation(last.by, last.at),
-    )
+    confirmed = Confirmation(last.by, last.at)
+    return replace(result, needs_review=False, review_reasons=[], confirmed=confirmed)
 
 
 def _rejected(outcome: Outcome, message: str) -> Failure:

@@ -28,6 +28,7 @@ export function show(title, ...content) {
   );
   document.body.append(dialog);
   dialog.showModal();
+  dialog.scrollTop = 0; // Its only button may be at its end.
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => {
       dialog.remove();
@@ -36,11 +37,13 @@ export function show(title, ...content) {
   });
 }
 
-export async function exportAll(waiting) {
-  const marked = waiting
-    ? ` ${waiting} still to review: see the columns status and confirmed.`
-    : "";
-  const format = await ask("Export", FORMATS, `All invoices, with your corrections.${marked}`);
+/** `remarks` say what is not finished yet. */
+export async function exportAll(remarks) {
+  const format = await ask(
+    "Export",
+    FORMATS,
+    ["All invoices, with your corrections.", ...remarks].join(" "),
+  );
   if (!format) return;
   say("Exporting…");
   try {

@@ -240,6 +240,7 @@ const KEYS = [
     keys: { "Alt+P": () => byId("pages").focus() },
     does: "Scroll the pages with the arrows, until Esc",
   },
+  { keys: { "Alt+T": viewer.turn }, does: "Turn the pages" },
   { keys: { "Alt+S": exportAll }, does: "Export" },
 ];
 

@@ -3,7 +3,16 @@
 import { show } from "./dialogs.js";
 import { byId, element } from "./dom.js";
 
-const SIGNS = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
+// On a Mac, Option types letters, so Control takes the place of Alt.
+const IS_MAC = navigator.platform.startsWith("Mac");
+const SIGNS = {
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  Escape: "Esc",
+  ...(IS_MAC && { Alt: "Control", Ctrl: "⌘" }),
+};
 
 let bindings = [];
 let tips = [];
@@ -27,21 +36,21 @@ function showAll() {
 }
 
 function caps({ keys }) {
-  const spelt = (name) => name.replace(/\w+$/, (key) => SIGNS[key] ?? key);
+  const spelt = (name) => name.replace(/\w+/g, (key) => SIGNS[key] ?? key);
   return Object.keys(keys).map((name) => element("kbd", {}, spelt(name)));
 }
 
 function nameOf(event) {
-  // On a Mac, Option turns a letter into another character, so the key's place must do.
-  const isPlain = /^[\w+=-]+$/.test(event.key) && event.key !== "Dead";
-  const key = event.altKey && !isPlain ? event.code.replace(/^Key|^Digit/, "") : event.key;
-  const base = { "=": "+", Equal: "+", Minus: "-" }[key] ?? key;
-  const control = event.ctrlKey || event.metaKey ? "Ctrl+" : "";
-  return control + (event.altKey ? "Alt+" : "") + (base.length === 1 ? base.toUpperCase() : base);
+  const [control, alt] = IS_MAC ? [event.metaKey, event.ctrlKey] : [event.ctrlKey, event.altKey];
+  // On a keyboard of another script, a letter goes by its place.
+  const isForeign = /^\p{L}$/u.test(event.key) && !/\p{Script=Latin}/u.test(event.key);
+  const key = isForeign ? event.code.replace("Key", "") : event.key.replace("=", "+");
+  const base = key.length === 1 ? key.toUpperCase() : key;
+  return (control ? "Ctrl+" : "") + (alt ? "Alt+" : "") + base;
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.isComposing || document.querySelector("dialog[open]")) return;
+  if (!event.key || event.isComposing || document.querySelector("dialog[open]")) return;
   const name = nameOf(event);
   const run = name === "F1" ? showAll : bindings.find(({ keys }) => keys[name])?.keys[name];
   if (run && run(event) !== false) event.preventDefault();

@@ -72,7 +72,7 @@ function tableRow({ table, row_name }, row, columns, parts) {
     {
       class: "plain remove",
       tabindex: -1,
-      title: `Remove ${name} (Alt+X)`,
+      title: `Remove ${name}`,
       "aria-label": `Remove ${name}`,
       click: () => parts.removeRow(table, row),
     },

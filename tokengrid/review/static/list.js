@@ -71,7 +71,16 @@ export function nextUndecided(id) {
   return left.find((other) => other > id) ?? left[0];
 }
 
-export const askToExport = () => exportAll(lines.filter(waits).length);
+export function askToExport() {
+  const waiting = lines.filter(waits);
+  const duplicates = waiting.filter(({ duplicate }) => duplicate);
+  return exportAll([
+    waiting.length ? `Still to review: ${waiting.length}.` : "",
+    duplicates.length
+      ? `Likely duplicates, which the export does not mark: ${duplicates.length}.`
+      : "",
+  ]);
+}
 
 function choose(title) {
   filter = title;

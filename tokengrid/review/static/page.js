@@ -18,17 +18,18 @@ export class Page {
   constructor(invoice, number, size) {
     Object.assign(this, { number, size });
     this.#invoice = invoice;
-    const sheet = element("div", { class: "sheet" }, this.#image);
+    const face = element("div", { class: "face" }, this.#image);
+    const sheet = element("div", { class: "sheet" }, face);
+    this.node = element("figure", { "aria-label": `Page ${number}` }, this.#caption, sheet);
     if (size) {
       for (const name of ["print", "values", "band", "focus", "picked", "frame"]) {
         this.#layers[name] = shape("g", { class: name });
       }
       const attributes = { viewBox: `0 0 ${size.width} ${size.height}`, "aria-hidden": "true" };
       this.#overlay = shape("svg", attributes, ...Object.values(this.#layers));
-      sheet.style.aspectRatio = size.width / size.height;
-      sheet.append(this.#overlay);
+      this.node.style.setProperty("--shape", size.width / size.height);
+      face.append(this.#overlay);
     }
-    this.node = element("figure", { "aria-label": `Page ${number}` }, this.#caption, sheet);
   }
 
   /** Resolves to whether it has a picture. Without one, its words are drawn, or else `values`. */
@@ -70,9 +71,9 @@ export class Page {
 
   /** Where a pointer is, in the units of the boxes. */
   point({ clientX, clientY }) {
-    const { left, top, width } = this.#overlay.getBoundingClientRect();
-    const scale = this.size.width / width;
-    return [(clientX - left) * scale, (clientY - top) * scale];
+    const toPage = this.#overlay.getScreenCTM().inverse();
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(toPage);
+    return [x, y];
   }
 
   async #showPicture(picture) {
@@ -80,6 +81,8 @@ export class Page {
     this.#image.src = url;
     await this.#image.decode().catch(() => {}); // It is refused if a sharper one comes first.
     URL.revokeObjectURL(url);
+    const { naturalWidth, naturalHeight } = this.#image;
+    if (!this.size) this.node.style.setProperty("--shape", naturalWidth / naturalHeight);
     this.#image.hidden = false;
     return true;
   }

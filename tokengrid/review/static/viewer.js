@@ -13,6 +13,7 @@ const root = byId("pages");
 let pages = [];
 let data = null;
 let zoom = 1;
+let turns = 0;
 let focusMark = null;
 const inView = new Set();
 const observer = new IntersectionObserver(seen, { root, rootMargin: "300px" });
@@ -23,6 +24,7 @@ export function open(newData) {
   root.replaceChildren();
   root.scrollTo(0, 0);
   [data, pages, focusMark] = [newData, [], null];
+  turnTo(0);
   for (const [number, size] of Object.entries(data.pages)) addPage(Number(number), size);
   byId("page-count").textContent = pages.length > 1 ? `${pages.length} pages` : "";
   if (!pages.length) addPage(1, null);
@@ -78,12 +80,24 @@ export function zoomBy(step) {
   inView.forEach(draw);
 }
 
+/** A quarter turn clockwise, for a scan that lies on its side. */
+export function turn() {
+  turnTo((turns + 1) % 4);
+  if (focusMark) reveal(focusMark);
+}
+
 /** The pages on which words can be picked. */
 export const readablePages = () => pages.filter(({ size }) => size);
 
 export const pageOf = (node) => readablePages().find((page) => page.node.contains(node));
 
 const needsLarge = () => root.clientWidth * zoom * devicePixelRatio > SHARP_PIXELS;
+
+function turnTo(quarters) {
+  turns = quarters;
+  root.style.setProperty("--turns", turns);
+  root.classList.toggle("sideways", turns % 2 === 1);
+}
 
 function addPage(number, size) {
   const page = new Page(data.line.id, number, size);
@@ -126,12 +140,9 @@ function isInView(node) {
   return box.bottom > view.top && box.top < view.bottom;
 }
 
-for (const [id, step] of [
-  ["zoom-in", 1],
-  ["zoom-out", -1],
-  ["zoom-fit", 0],
-]) {
+for (const [id, step] of Object.entries({ "zoom-in": 1, "zoom-out": -1, "zoom-fit": 0 })) {
   byId(id).addEventListener("click", () => zoomBy(step));
-  // The focus stays with the value.
-  byId(id).addEventListener("mousedown", (event) => event.preventDefault());
 }
+byId("turn").addEventListener("click", turn);
+// The focus stays with the value.
+byId("zoom").addEventListener("mousedown", (event) => event.preventDefault());
