@@ -11,7 +11,9 @@ def find_rows(heatmap: Floats) -> list[tuple[int, int]]:
     high: list[int] = (heatmap >= weights.LEAST_PEAK).nonzero()[0].tolist()
     if not high:
         return []
-    heat: list[float] = heatmap.tolist()
+    # Most of a heatmap lies below the table, and is not worth a list.
+    end: int = (heatmap > weights.HEAT_FLOOR).nonzero()[0].item(-1) + 2
+    heat: list[float] = heatmap[:end].tolist()
     padded = [0.0, *heat, 0.0]
     peaks = [at for at in high if padded[at] < heat[at] >= padded[at + 2]]
     rows: list[tuple[int, int]] = []

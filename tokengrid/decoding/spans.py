@@ -1,12 +1,12 @@
 """Groups tagged words into spans, each the printed text of one value."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from operator import attrgetter
 from struct import Struct
 from typing import Final, final
 
-from tokengrid.boxes import Box, union
+from tokengrid.boxes import Box
 from tokengrid.decoding import weights
 from tokengrid.features.transcript import Transcript
 from tokengrid.result import Origin
@@ -22,14 +22,18 @@ class Span:
     def __init__(self, indices: list[int], probabilities: list[float]) -> None:
         self.indices: Final = indices
         self.probabilities: Final = probabilities
-        self.score: Final[float] = sum(probabilities) / len(probabilities)
+        total = 0.0
+        for probability in probabilities:  # compiled, this is quicker than `sum`
+            total += probability
+        self.score: Final[float] = total / len(probabilities)
 
     def core(self) -> "Span":
         """Without the words at either end that are much less likely than the best."""
-        if len(self.indices) == 1:
+        # Most ends are so likely that no other word can matter.
+        if min(self.probabilities[0], self.probabilities[-1]) > weights.LEAST_AT_SPAN_END:
             return self
         least = max(self.probabilities) * weights.LEAST_AT_SPAN_END
-        if min(self.probabilities) >= least:
+        if min(self.probabilities[0], self.probabilities[-1]) >= least:
             return self
         kept = [i for i, probability in enumerate(self.probabilities) if probability >= least]
         start, end = kept[0], kept[-1] + 1
@@ -105,7 +109,7 @@ class Words:
         self.phrases: Final = places[2]
         self.cells: Final = places[3]
 
-    def runs(self, tagged: Iterable[tuple[int, float]]) -> list[Span]:
+    def runs(self, tagged: list[tuple[int, float]]) -> list[Span]:
         """Join (word, probability) pairs, given in order, that follow each other in a phrase."""
         spans: list[Span] = []
         indices: list[int] = []
@@ -139,10 +143,18 @@ class Words:
         """The box around those words that stand on the first word's page."""
         if len(indices) == 1:
             return self.boxes[indices[0]]
-        page, first, last = self.pages[indices[0]], indices[0], indices[-1]
-        if last - first + 1 == len(indices) and self.pages[last] == page:
-            return union(self.boxes[first : last + 1])
-        return union([self.boxes[index] for index in indices if self.pages[index] == page])
+        page = self.pages[indices[0]]
+        left, top, right, bottom = self.boxes[indices[0]]
+        for index in indices:
+            if self.pages[index] == page:
+                x0, y0, x1, y1 = self.boxes[index]
+                left, top, right, bottom = (
+                    min(left, x0),
+                    min(top, y0),
+                    max(right, x1),
+                    max(bottom, y1),
+                )
+        return left, top, right, bottom
 
     def height(self, index: int) -> float:
         """The height of one word."""

@@ -97,7 +97,7 @@ _PREFIXES = (
     "AT|BE|BG|CH|CZ|DE|DK|EE|ES|FI|FR|GB|HR|HU|IE|IS|IT|LT|LU|LV|NL|NO(?! )|PL|PT|RO|SE|SI|SK"
 )
 _PLACE = re.compile(
-    r"(?<![^\s:,(])(?=[A-Z])(?:"
+    r"(?=[A-Z])(?<![^\s:,(])(?:"
     rf"(?P<US>(?:{_US_STATES}),?\s\d{{5}}(?![\d./])|United States|UNITED STATES|U\.S\.A)"
     r"|(?P<CA>[ABCEGHJ-NPRSTVXY]\d[A-Z] ?\d[A-Z]\d\b)"
     r"|(?P<AU>(?:NSW|VIC|QLD|TAS|ACT|WA|SA|NT),?\s\d{4}\b)"
@@ -148,4 +148,6 @@ def _places(text: str, words: set[str]) -> list[str]:
 
 
 def _ranked(countries: list[str]) -> list[str]:
+    if len(countries) < 2:
+        return countries
     return sorted(dict.fromkeys(countries), key=Counter(countries).__getitem__, reverse=True)

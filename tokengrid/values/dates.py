@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from tokengrid.document import DateOrder
@@ -33,6 +34,7 @@ _LAYOUTS = [
         "^M?(?P<m>M)(?P<d>n)(?P<y>n)$",
     )
 ]
+_SHORTEST = len("1.2.34")
 _YEARS = range(1900, 2100)
 _FIRST_SHORT_YEAR = 1970
 
@@ -46,6 +48,8 @@ class NumericDate(NamedTuple):
 
 def read_date(text: str, order: DateOrder, country: str | None = None) -> date | None:
     """The one date in the text. `order` decides only where the digits allow several."""
+    if len(text) < _SHORTEST:
+        return None
     if numeric := numeric_date(text):
         return numeric.readings.get(order) or next(iter(numeric.readings.values()))
     text = _clean(text)
@@ -62,6 +66,7 @@ def is_ambiguous_date(text: str) -> bool:
     return numeric.readings["DMY"] != numeric.readings["MDY"]
 
 
+@lru_cache(maxsize=256)  # A document's dates are asked about several times.
 def numeric_date(text: str) -> NumericDate | None:
     """The text's date, if it holds exactly one and that is in digits."""
     if common := _COMMON.fullmatch(text):

@@ -4,7 +4,7 @@ Importing stdnum takes longer than reading an invoice, so it waits for the first
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from tokengrid.values.characters import as_digits, plain
 from tokengrid.values.identifiers import without_caption
@@ -46,10 +46,15 @@ def starts_iban(value: str) -> bool:
 
 def is_valid_iban(value: str) -> bool:
     """Whether a compact IBAN has its country's shape and the right check digits."""
+    pattern = _pattern(value[:2]) if _START.match(value) else None
+    return bool(pattern and pattern.fullmatch(value) and _passes_mod_97(value[4:] + value[:4]))
+
+
+@lru_cache(maxsize=256)  # Decoding and review both ask.
+def _passes_mod_97(rearranged: str) -> bool:
     from stdnum.iso7064 import mod_97_10
 
-    pattern = _pattern(value[:2]) if _START.match(value) else None
-    return bool(pattern and pattern.fullmatch(value) and mod_97_10.is_valid(value[4:] + value[:4]))
+    return bool(mod_97_10.is_valid(rearranged))
 
 
 def _mend(account: str) -> str | None:

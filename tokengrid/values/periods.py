@@ -40,12 +40,12 @@ def read_period(text: str, order: DateOrder, country: str | None = None) -> Peri
 def _two_dates(text: str, order: DateOrder, country: str | None) -> Period | None:
     for gap in _GAP.finditer(text):
         halves = text[: gap.start()], text[gap.end() :]
-        digits = [day.readings for day in map(numeric_date, halves) if day]
-        if any(order not in readings and "YMD" not in readings for readings in digits):
-            continue
-        first, last = (read_date(half, order, country) for half in halves)
+        first = read_date(halves[0], order, country)
+        last = read_date(halves[1], order, country) if first else None
         if first and last and first <= last:
-            return first, last
+            digits = [day.readings for day in map(numeric_date, halves) if day]
+            if all(order in readings or "YMD" in readings for readings in digits):
+                return first, last
     return None
 
 

@@ -1,7 +1,6 @@
 """One entry point for every kind of value."""
 
 import unicodedata
-from functools import lru_cache
 
 from tokengrid.schema import Kind
 from tokengrid.values.conventions import Conventions
@@ -13,13 +12,14 @@ from tokengrid.values.numbers import read_amount, read_percent
 from tokengrid.values.periods import read_period
 from tokengrid.values.prose import read_address, read_text
 
-# No number, date or code is longer. This bounds the work on one text and the cache's size.
+# No number, date or code is longer. This bounds the work on one text.
 MAX_VALUE_CHARACTERS = 200
 
 
 def read_value(kind: Kind, text: str, conventions: Conventions) -> str | None:
     """The value of a printed text (words joined by spaces, lines by "\\n"), or None."""
-    text = unicodedata.normalize("NFC", text)  # some PDFs hold a letter and its accent apart
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text)  # some PDFs hold a letter and its accent apart
     if kind == "text":
         return read_text(text)
     if kind == "address":
@@ -27,7 +27,6 @@ def read_value(kind: Kind, text: str, conventions: Conventions) -> str | None:
     return _read_short(kind, text, conventions) if len(text) <= MAX_VALUE_CHARACTERS else None
 
 
-@lru_cache(maxsize=4096)
 def _read_short(kind: Kind, text: str, conventions: Conventions) -> str | None:
     match kind:
         case "amount":

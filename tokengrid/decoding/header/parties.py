@@ -85,14 +85,15 @@ def separated(ranked: Ranked) -> Ranked:
 def _blocks(words: Words, vendor: Floats, buyer: Floats, kind: Kind) -> list[_Block]:
     """The likeliest first."""
     either = vendor + buyer
-    likely = (either > weights.LEAST_IN_PARTY).nonzero()[0]
-    runs = words.runs(zip(likely.tolist(), either[likely].tolist(), strict=True))
+    likely: list[int] = (either > weights.LEAST_IN_PARTY).nonzero()[0].tolist()
+    runs = words.runs([(index, either.item(index)) for index in likely])
     if kind == "text":
         runs = _bridged(words, runs, either)
-    own: list[float] = vendor.tolist()
 
     def vendor_share(span: Span) -> float:
-        return sum(map(own.__getitem__, span.indices)) / (span.score * len(span.indices))
+        return sum([vendor.item(index) for index in span.indices]) / (
+            span.score * len(span.indices)
+        )
 
     def clash(upper: Span, lower: Span) -> bool:
         return abs(vendor_share(upper) - vendor_share(lower)) > weights.PARTY_GAP
@@ -140,4 +141,9 @@ def _shares(blocks: list[_Block], of_vendor: bool) -> list[Span]:
 def _alike(first: Candidate, second: Candidate) -> bool:
     if first.span.indices == second.span.indices:
         return True
-    return letters_and_digits(first.value or "") == letters_and_digits(second.value or "")
+    ours, theirs = first.value or "", second.value or ""
+    # The first letters tell most apart, at a small part of the cost.
+    start, other = letters_and_digits(ours[:2]), letters_and_digits(theirs[:2])
+    if start and other and start[0] != other[0]:
+        return False
+    return letters_and_digits(ours) == letters_and_digits(theirs)

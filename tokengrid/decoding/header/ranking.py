@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import defaultdict
 from typing import Final, final
 
 import numpy as np
@@ -35,9 +34,9 @@ class SpanFinder:
         places: list[int] = likely.tolist()
         values: list[float] = probabilities.take(likely).tolist()
         classes = len(self._least)
-        tagged: dict[int, list[tuple[int, float]]] = defaultdict(list)
-        for at, probability in zip(places, values, strict=True):
-            tagged[at % classes].append((at // classes, probability))
+        tagged: dict[int, list[tuple[int, float]]] = {}
+        for nth, at in enumerate(places):
+            tagged.setdefault(at % classes, []).append((at // classes, values[nth]))
         found: Spans = {}
         for index, pairs in tagged.items():
             tag = self._tags[index]

@@ -82,7 +82,9 @@ def _rechosen(
         likely = (column > weights.LEAST_FIGURE).nonzero()[0]
         if not len(likely):
             return {}
-        runs = words.runs(zip((likely + start).tolist(), column[likely].tolist(), strict=True))
+        runs = words.runs(
+            list(zip((likely + start).tolist(), column[likely].tolist(), strict=True))
+        )
         runs = sorted([run.core() for run in runs], key=lambda run: -run.score)
         options.append(
             [read_span(words, r, "amount", conventions) for r in runs[: weights.MOST_CONSIDERED]]

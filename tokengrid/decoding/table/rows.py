@@ -46,22 +46,22 @@ def find_items(
 
 def _tagged_rows(words: Words, prediction: Prediction, columns: dict[int, str]) -> list[_Tagged]:
     """Group item words by the heatmap's rows. Those outside every row are grouped by line."""
-    cells = prediction.heatmaps.shape[1]
+    cells: int = prediction.heatmaps.shape[1]
     borders = [
         tile * cells + border
-        for tile, heatmap in enumerate(prediction.heatmaps)
-        for row in find_rows(heatmap)
+        for tile in range(len(prediction.heatmaps))
+        for row in find_rows(prediction.heatmaps[tile])
         for border in row
     ]
     # Most words are plainly background, and need no search for their likeliest tag.
     marked = (prediction.probabilities[:, 0] < weights.LIKELY).nonzero()[0]
-    best = prediction.probabilities[marked].argmax(axis=1)
     indices: list[int] = marked.tolist()
-    tags: list[int] = best.tolist()
-    probabilities: list[float] = prediction.probabilities[marked, best].tolist()
+    tags: list[int] = prediction.probabilities.take(marked, axis=0).argmax(axis=1).tolist()
     rows: dict[tuple[int, int], _Tagged] = defaultdict(dict)
-    for index, tag, probability in zip(indices, tags, probabilities, strict=True):
+    for nth, tag in enumerate(tags):
         if tag in columns:
+            index = indices[nth]
+            probability: float = prediction.probabilities.item(index, tag)
             region = bisect_right(borders, words.cells[index])
             inside = region % 2
             if inside or probability > weights.SURE_CELL:
