@@ -91,6 +91,7 @@ def _overload(
     yield f"{at}: a text PDF's p95", _p95(flood, "text"), ""
     refusal = f"{flood.failures.p95_ms:,.0f} ms" if flood.failures else "-"
     yield f"{at}: a refusal's p95", refusal, ""
+    yield f"{at}: cores that the load generator took", f"{flood.generator_busy:.2f}", ""
     half = len(samples) // 2
     peaks = (samples[0], max(samples[: half + 1]), max(samples[half:]))
     memory = ", ".join(f"{peak / 2**20:,.0f}" for peak in peaks)
