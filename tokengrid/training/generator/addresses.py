@@ -194,7 +194,10 @@ class PartyBlocks:
         draft = self.draft
         pairs = [(draft.caption("name"), name)]
         country = [(draft.caption("country"), address.pop())] if party.has_country else []
-        if 0.5 < self.form_style < 0.9:
+        if draft.boxed:  # each line has a box: street, district, town
+            further = [draft.unrelated_caption("city") for _ in address[1:]]
+            pairs += zip([draft.caption("address"), *further], address, strict=False)
+        elif 0.5 < self.form_style < 0.9:
             pairs += zip([draft.caption("address"), *[[]] * len(address)], address, strict=False)
         elif len(address) < 2 or self.form_style > 0.35:
             pairs.append((draft.caption("address"), join(address, ",")))
