@@ -96,6 +96,7 @@ def print_marks(draft: Draft) -> Block:
     marks = (
         say(f"https://{inventor.coinage().lower()}.com/{path}/", "web_address") + odd_code(draft),
         odd_code(draft),
+        say("".join(draft.rng.choices("ADFT", k=draft.rng.randint(20, 65)))),  # a postal bar code
         say(f"© {draft.date.year} {inventor.words(3)}"),
         say(f"{inventor.words(3).capitalize()} {inventor.coinage()} {expand('%.#', draft.rng)}"),
     )

@@ -1,6 +1,6 @@
 """Chooses the columns of the table of items and writes their cells."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from decimal import Decimal
 from itertools import accumulate
@@ -36,6 +36,7 @@ DISPENSABLE = (  # noqa: SIM905
     "unit gross_amount tax_rate product_code discount unit_price"
 ).split()
 _POSITIONS = ("{}", "{}.", "{}0", "{:03}", "1.{}", "01.{:02}")
+_ROW_DATES = ("dd.MM.", "MM/dd", "dd/MM", "d MMM", "MMM d", "ddMMMyy", "d MMM ''yy", "EEE d")
 _GROSS = {"unit_price": "gross_price", "amount": "gross_amount"}
 _WORDS = (
     "second_code",
@@ -114,9 +115,11 @@ def _keys(draft: Draft) -> set[str]:
     }
     if not draft.priced:
         shares |= {"quantity": 1.0, "unit": 0.5, "ordered": 0.3}
-    elif draft.chance(0.42 if single else 0.04):
+    elif draft.figures_in_text or draft.chance(0.42 if single else 0.04):
         shares = {key: share * 0.5 for key, share in shares.items()} | {"description": 1.0}
         shares |= {"amount": 1.0, "tax_rate": 0.15 * bool(sale.taxes), "balance": 0.05}
+        if sale.trade == "travel":  # a folio
+            shares |= {"date": 0.9, "other": 0.5, "balance": 0.4}
         if sale.taxes and not sale.tax_included and draft.chance(0.2):
             shares |= {"tax_rate": 0.8, "tax_amount": 0.85, "gross_amount": 0.8, "balance": 0}
     else:
@@ -164,8 +167,10 @@ class _Cells:
                     for n in range(len(self.items))
                 ]
             case "date":
+                form = draft.rng.choice(_ROW_DATES) if draft.chance(0.3) else None
+                brief = replace(self.notation, date_form=form or self.notation.date_form)
                 days = sorted((draft.rng.randint(0, 30) for _ in self.items), reverse=True)
-                return [self.notation.date(draft.date - timedelta(n), "other_date") for n in days]
+                return [brief.date(draft.date - timedelta(n), "other_date") for n in days]
             case "balance":
                 sums = accumulate(item.amount for item in self.items)
                 return [self.notation.amount(total, marked=self.marked) for total in sums]

@@ -10,6 +10,10 @@ from tokengrid.training.generator.sale import GOODS, Item
 from tokengrid.training.generator.text import Text, expand, fill, in_row, retagged, say
 
 _CODE_FORMS = ("[{code}] {name}", "{code} {name}", "{code} - {name}", "{name} ({code})")
+_PRODUCT_FORMS = (
+    *("{q} {u} x {p}", "{q} {u} @ {p}", "({q} {u} x {p})", "{q} x {p}"),
+    *("{q} {u} à {p}", "{p} x {q} {u}", "{q} @ {p} / {u}"),
+)
 _FIGURES = ("%############", "??%######", "%###-##", "%#.#", "%#######")
 
 
@@ -22,6 +26,7 @@ def set_descriptions(draft: Draft, font: Font, width: float, has_code_column: bo
     periods = not tangible and draft.chance(0.12)
     bullet = "- " if own_line and draft.chance(0.15) else ""
     small, tag = font.scaled(rng.choice((1, 1, 0.9, 0.8))), draft.tag(item_tag("description"))
+    product_form = rng.choice(_PRODUCT_FORMS)
     blocks = []
     for index, (item, code) in enumerate(zip(draft.sale.items, codes, strict=True)):
         period = " ".join(token.text for token in draft.period()) if periods else ""
@@ -36,6 +41,9 @@ def set_descriptions(draft: Draft, font: Font, width: float, has_code_column: bo
             name = fill(code_form, {"code": code, "name": name})
         elif code:
             below.append(inline(draft, (draft.caption("product_code", "columns"), code)))
+        if draft.figures_in_text and (item.quantity != 1 or draft.chance(0.3)):
+            figures = _figures(draft, item, product_form)
+            name, below = (name, [figures, *below]) if own_line else (name + figures, below)
         if draft.chance(details):
             kind = rng.random()
             below += [
@@ -45,6 +53,16 @@ def set_descriptions(draft: Draft, font: Font, width: float, has_code_column: bo
         first = paragraph(in_row(name, index), font, width)
         blocks.append(stack([first, lines([in_row(text, index) for text in below], small, width)]))
     return blocks
+
+
+def _figures(draft: Draft, item: Item, form: str) -> Text:
+    notation, places = draft.notation, draft.sale.price_places
+    parts = {
+        "q": notation.number(item.quantity, item_tag("quantity")),
+        "u": say(item.unit, item_tag("unit")),
+        "p": notation.amount(item.price, item_tag("unit_price"), draft.marked, places),
+    }
+    return fill(form, parts)
 
 
 def _detail(draft: Draft, item: Item, kind: float) -> Text:

@@ -113,6 +113,9 @@ class Draft:
         tax_name = self.tax_words.taxes.usual(rng)
         self.sale = draw_sale(inventor, self.notation, tax_name, rng.randint(low, high), sign)
         self.marked = self.chance(0.62)  # whether the totals show the currency
+        # As in "Energy 463 kWh x 0.0691", with only the amount in a column.
+        metered = self.sale.trade == "utility"
+        self.figures_in_text = self.priced and self.chance(0.3 if metered else 0.025)
         self.as_letter = self.kind == "invoice" and high == 1 and self.chance(0.07)
 
     def chance(self, probability: float) -> bool:

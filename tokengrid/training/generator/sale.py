@@ -14,6 +14,7 @@ _TRADES = {"retail": 20, "industrial": 16, "food": 7, "services": 22, "trades": 
 _TRADES |= {"software": 13, "utility": 8, "travel": 7, "transport": 4}
 _ROUGH_UNITS_A_EURO = {"SEK": 10, "NOK": 10, "DKK": 7, "CZK": 20, "PLN": 4, "RON": 5, "HUF": 300}
 _ROUGH_UNITS_A_EURO |= {"INR": 40, "MXN": 15, "TRY": 20, "ISK": 140, "CLP": 800, "IDR": 9000}
+_METERED_UNITS = ("kWh", "kWh", "m³", "GB", "min", "kW", "MWh")
 _MODELS = (
     "?%##",
     "??-%##",
@@ -186,7 +187,8 @@ def _draw_items(
     wordiness = rng.choice((0.0, 0.0, 0.15, 0.4, 0.9))
     discounts = rng.choice((0, 5, 10, 25)) if rng.random() < 0.15 else 0
     units = goods["units" if trade in GOODS else "time_units"]
-    usual_unit, capitals = units.usual(rng), rng.random() < 0.1
+    usual_unit = rng.choice(_METERED_UNITS) if trade == "utility" else units.usual(rng)
+    capitals = rng.random() < (0.35 if trade == "travel" else 0.1)
     nightly = rng.randint(1, 4) if trade == "travel" and rng.random() < 0.6 else 0
     items: list[Item] = []
     for index in range(count):
