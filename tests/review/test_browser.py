@@ -131,6 +131,14 @@ def test_a_double_click_on_a_value_whose_box_is_off_screen_edits_that_value(cler
     assert target.bounding_box() == place
     changed = {"vendor_tax_id": "DE123", "subtotal": "1"}
     assert values(saved()[0].fields) == values(invoice().fields) | changed
+    target.evaluate("input => input.parentNode.scrollIntoView({block: 'end'})")
+    page.locator("#form").evaluate("form => form.scrollBy(0, -45)")
+    at_the_edge = target.bounding_box()
+    for x in (-50, 20):  # on its name, and on itself
+        target.blur()
+        page.mouse.click(at_the_edge["x"] + x, at_the_edge["y"] + 12)
+        expect(target).to_be_focused()
+        assert target.bounding_box() == at_the_edge
     assert page.evaluate("document.body.scrollWidth <= innerWidth")
     expect(page.get_by_role("button", name="Confirm")).to_be_in_viewport(ratio=1)
 

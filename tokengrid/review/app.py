@@ -40,7 +40,7 @@ class _Act(Struct):
 
 
 class _Export(Struct):
-    format: Literal["xlsx", "csv", "jsonl"]
+    format: Literal["xlsx", "csv"]
 
 
 def build_app(desk: Desk, pages: Pages, token: str) -> ASGIApp:

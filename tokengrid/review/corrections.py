@@ -154,7 +154,7 @@ class Corrections:
             line = _DECODER.decode(text)
             if line.corrections_version <= FORMAT_VERSION:
                 return line
-        fault = "is not a correction: mend or delete that line"
+        fault = "is not a correction: mend it, or restore the file from a backup"
         with suppress(*_UNPARSABLE):
             if msgspec.json.decode(text, type=_Version).corrections_version > FORMAT_VERSION:
                 fault = "is from a later release"

@@ -6,7 +6,6 @@ import { element, say } from "./dom.js";
 const FORMATS = [
   ["xlsx", "Excel workbook"],
   ["csv", "CSV files"],
-  ["jsonl", "JSON Lines"],
 ];
 
 /** Resolves to the value of the chosen `[value, words]` pair, or to null. */

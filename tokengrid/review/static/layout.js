@@ -90,7 +90,10 @@ function tableRow({ table, row_name }, row, columns, parts) {
 
 function labelled(label, control) {
   const cell = element("div", { class: "cell" }, control);
-  return element("label", { class: "field" }, element("span", {}, label), cell);
+  // A <label> would scroll its control into view, and so put another under the pointer.
+  const click = () => control.focus({ preventScroll: true });
+  const words = element("span", { "aria-hidden": "true", click }, label);
+  return element("div", { class: "field" }, words, cell);
 }
 
 function section(title, ...content) {
