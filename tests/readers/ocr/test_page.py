@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pytest
 from matplotlib.font_manager import findfont
@@ -13,6 +15,7 @@ from tests.readers.drawing import (
     texts,
     upright_box,
 )
+from tokengrid.readers.ocr import Ocr
 
 
 @pytest.mark.parametrize(
@@ -96,3 +99,6 @@ def test_a_page_in_another_script_asks_for_review_and_is_not_turned(read, lines)
     reading = read(in_dejavu(*lines))
     assert reading.document.review_reasons == ("illegible_scan",)
     assert abs(reading.frames[0].angle) < 0.1
+    picture = np.asarray(Image.open(io.BytesIO(in_dejavu(*lines))))
+    draft = Ocr("auto", 1, draft=True).read(picture, *picture.shape[::-1])
+    assert draft.review_reasons == ("illegible_scan",)

@@ -2,6 +2,7 @@
 
 import io
 
+import pypdfium2
 import pytest
 from msgspec.structs import replace
 from PIL import Image
@@ -26,8 +27,8 @@ def head(canvas):
     canvas.drawString(56, 760, "14 Quay Street, Bristol BS1 4DB")
 
 
-def body(canvas):
-    lines = ["INVOICE", "Invoice no: HP-2041", "Invoice date: 2025-04-23", "Total GBP 198.00"]
+def body(canvas, number="HP-2041"):
+    lines = ["INVOICE", f"Invoice no: {number}", "Invoice date: 2025-04-23", "Total GBP 198.00"]
     for row, text in enumerate(lines):
         canvas.drawString(56, 660 - 40 * row, text)
 
@@ -134,3 +135,24 @@ def test_with_ocr_off_a_letterhead_stays_unread(extractor):
     [result] = extractor.extract_file(on_letterhead(rows=300), ocr="never")
     assert VENDOR not in [field.value for field in result.fields.values()]
     assert result.needs_review
+
+
+def test_a_second_look_that_fails_fails_a_scan_but_not_a_text_page(extractor, monkeypatch):
+    monkeypatch.setattr(steps, "look_again", divmod)
+    [scan] = extractor.extract_file(encoded(picture_of(whole)))
+    [text] = extractor.extract_file(on_letterhead(rows=300))
+    assert scan.error.code == "internal"
+    assert text.fields["total"].value == "198.00"
+
+
+def test_each_invoice_of_a_batch_gets_its_own_second_look(extractor):
+    def other(canvas):
+        canvas.drawString(56, 780, "Oak Bakery Ltd")
+        body(canvas, number="OB-7730")
+
+    batch = pypdfium2.PdfDocument(pdf(other, size=A4))
+    batch.import_pages(pypdfium2.PdfDocument(on_letterhead(rows=300)))
+    batch.save(content := io.BytesIO())
+    _, second = extractor.extract_file(content.getvalue())
+    vendor = second.fields["vendor_name"]
+    assert (vendor.value, vendor.page) == (VENDOR, 2)
