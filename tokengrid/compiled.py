@@ -24,6 +24,7 @@ _KERNELS = (
     "features/lexicon.py",
     "features/traits.py",
     "readers/pdf/calls.py",
+    "readers/pdf/spacing.py",
 )
 # Ordinary typed Python, for mypyc.
 _RULES = ("decoding", "values")

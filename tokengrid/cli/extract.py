@@ -1,5 +1,6 @@
 """`tokengrid extract`: files and folders to results."""
 
+import gc
 import sys
 from contextlib import ExitStack, closing
 from functools import partial
@@ -114,6 +115,7 @@ def run(
         try:
             # First, so that a wrong model or address leaves existing output as it is.
             with engine as opened, _flow(opened, ocr, embedded, hints, save_documents) as flow:
+                gc.freeze()  # or each full collection walks all that was just loaded
                 _extract(paths, opened, flow, output, save_documents, tally)
         except KeyboardInterrupt:
             advice = " Add --resume to go on." if out else ""

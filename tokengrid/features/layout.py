@@ -88,7 +88,7 @@ def _checked_words(page: Page, number: int) -> tuple[list[str], Floats]:
     for word in page.words:
         row = len(texts)
         # Compiled code takes no subclass, such as numpy's strings, for a string.
-        text: str = str.__str__(word.text)
+        text: str = str(word.text)
         if len(text) > _LONGEST:
             raise DocumentError(
                 ErrorCode.LIMIT_EXCEEDED,

@@ -54,6 +54,9 @@ def stand_upright(words: PlacedWords, width: float, height: float) -> tuple[Page
     frame = Frame(width, height, review_reasons=words.review_reasons, draft=words.draft)
     if not words.texts:
         return Page(width, height), frame
+    if not words.angles.any():  # as on nearly every page with a text layer
+        boxes = _boxes(_upright_centres(words, frame), words.sizes)
+        return Page(*frame.upright_size, list(map(Word, words.texts, boxes))), frame
     angle = dominant_angle(words.angles, np.fromiter(map(len, words.texts), float))
     frame = replace(frame, angle=angle)
     centres = _upright_centres(words, frame)
@@ -127,5 +130,5 @@ def turn_back(points: Floats, angle: float) -> Floats:
 
 
 def _boxes(centres: Floats, sizes: Floats) -> list[Box]:
-    corners = np.hstack([centres - sizes / 2, centres + sizes / 2]).round(2)
+    corners = np.concatenate([centres - sizes / 2, centres + sizes / 2], axis=1).round(2)
     return list(zip(*corners.T.tolist(), strict=True))

@@ -36,7 +36,8 @@ def address(handle: "ctypes._Pointer[Any]") -> int:
 
 def each(name: str, *arguments: Argument) -> NDArray[Any]:
     """What a function of integers and pointers returns for each row of its arguments."""
-    return _call(_function(name), _table(arguments))
+    function, table = _function(name), _table(arguments)
+    return _call(function, table) if table.size else np.empty(0, function.returns)
 
 
 def filled(name: str, kind: type, width: int, *arguments: Argument) -> Floats:
@@ -47,10 +48,10 @@ def filled(name: str, kind: type, width: int, *arguments: Argument) -> Floats:
     function, table = _function(name), _table(arguments)
     out: NDArray[Any] = np.zeros((table.shape[1], width), kind)
     if len(out):
-        start = ctypes.addressof(ctypes.c_char.from_buffer(out.data))
-        rows = np.arange(start, start + out.nbytes, width * out.itemsize)
-        for place in range(function.parameters - len(arguments)):
-            table[len(arguments) + place] = rows + place * out.itemsize
+        start, size = ctypes.addressof(ctypes.c_char.from_buffer(out.data)), out.itemsize
+        table[len(arguments)] = np.arange(start, start + out.nbytes, width * size)
+        for place in range(len(arguments) + 1, function.parameters):
+            np.add(table[place - 1], size, table[place])
         _call(function, table)
     return out.astype(np.float64, copy=False)
 
@@ -63,9 +64,9 @@ def members(counts: Ints) -> tuple[Ints, Ints]:
 
 
 def _table(arguments: tuple[Argument, ...]) -> Ints:
-    """`[_REGISTERS, calls]`."""
+    """`[_REGISTERS, calls]`, with the arguments in its first rows."""
     counts = [len(argument) for argument in arguments if not isinstance(argument, int)]
-    table = np.zeros((_REGISTERS, counts[0] if counts else 1), np.int64)
+    table = np.empty((_REGISTERS, counts[0] if counts else 1), np.int64)
     for place, argument in enumerate(arguments):
         table[place] = argument
     return table

@@ -1,5 +1,7 @@
 """Boxes as arrays `[boxes, 4]`, each row the lowest x and y and then the highest."""
 
+from functools import lru_cache
+
 import numpy as np
 import pypdfium2 as pdfium
 
@@ -30,13 +32,19 @@ def upward(directions: Floats) -> Floats:
 
 def transformed(boxes: Floats, matrix: Floats) -> Floats:
     """The boxes around boxes that a matrix `[3, 2]` has moved."""
-    (a, b), (c, d), (x, y) = matrix.tolist()
+    weights, shift = _box_transform(matrix.tobytes())
+    moved: Floats = boxes @ weights + shift
+    return moved
+
+
+@lru_cache(maxsize=64)  # Most pages have one of a few views.
+def _box_transform(matrix: bytes) -> tuple[Floats, Floats]:
+    a, b, c, d, x, y = np.frombuffer(matrix).tolist()
     # Where a factor is negative, the low side of a box comes from its high side.
     same = [[max(a, 0), max(b, 0)], [max(c, 0), max(d, 0)]]
     swapped = [[min(a, 0), min(b, 0)], [min(c, 0), min(d, 0)]]
     weights = [own + other for own, other in zip(same + swapped, swapped + same, strict=True)]
-    moved: Floats = boxes @ np.array(weights) + (x, y, x, y)
-    return moved
+    return np.array(weights, float), np.array([x, y, x, y])
 
 
 def around(middles: Floats, sizes: Floats) -> Floats:

@@ -11,7 +11,7 @@ import pypdfium2 as pdfium
 from numpy.typing import NDArray
 from pypdfium2 import raw
 
-from tokengrid.arrays import Flags, Floats, Ints
+from tokengrid.arrays import Flags, Floats, Ints, true_at
 from tokengrid.readers.limits import MAX_PAGE_CHARACTERS, require_at_most
 from tokengrid.readers.pdf.calls import address, each, filled
 from tokengrid.readers.pdf.garbage import MOSTLY_UNMAPPED
@@ -66,7 +66,7 @@ class Glyphs:
         """The chosen glyphs. A space before a dropped one passes to the next that is kept."""
         if keep.all():
             return self
-        kept = np.flatnonzero(keep)
+        kept = true_at(keep)
         return replace(
             self.take(kept),
             after_typed_space=_any_since_last_kept(self.after_typed_space, kept),
@@ -103,12 +103,12 @@ def _read(page: pdfium.PdfPage, view: Floats, sorting_rotation: int) -> Glyphs |
         codes = _codes(text_page, count)
         space = _IS_SPACE.take(codes, mode="clip")
         typed = space.copy()
-        typed[space] = each("FPDFText_IsGenerated", layer, np.flatnonzero(space)) == 0
+        typed[space] = each("FPDFText_IsGenerated", layer, true_at(space)) == 0
         # A font with codes of its own may print a digit with that of a tab or a line feed.
-        odd = np.flatnonzero(typed & (codes < ord(" ")))
+        odd = true_at(typed & (codes < ord(" ")))
         odd = odd[each("FPDFText_HasUnicodeMapError", layer, odd) == 1]
         space[odd] = typed[odd] = False
-        printed = np.flatnonzero(~space)
+        printed = true_at(~space)
         if not len(printed):
             return None
         objects = each("FPDFText_GetTextObject", layer, printed)
@@ -120,7 +120,7 @@ def _read(page: pdfium.PdfPage, view: Floats, sorting_rotation: int) -> Glyphs |
         ).T
         directions, ems = _fonts(layer, printed[is_first])
 
-    owner = np.cumsum(is_first) - 1
+    owner = is_first.cumsum() - 1
     directions = directions.take(owner, axis=0)
     (x, y), (cos, sin) = origins.T, directions.T
     reach = (np.where(cos > 0, right, left) - x) * cos + (np.where(sin > 0, top, bottom) - y) * sin
@@ -147,7 +147,7 @@ def _codes(text_page: pdfium.PdfTextPage, count: int) -> NDArray[np.uint32]:
     units = (ctypes.c_ushort * (count + 1))()
     is_whole = raw.FPDFText_GetText(text_page, 0, count, units) == count + 1
     codes = np.array(memoryview(units), np.uint32)[:count]
-    unsure = np.flatnonzero(codes >= _FIRST_SURROGATE) if is_whole else np.arange(count)
+    unsure = true_at(codes >= _FIRST_SURROGATE) if is_whole else np.arange(count)
     codes[unsure] = each("FPDFText_GetUnicode", address(text_page.raw), unsure)
     return codes
 
@@ -157,7 +157,7 @@ def _characters(
 ) -> tuple[NDArray[np.uint32], float]:
     """The characters that PDFium's codes stand for, and the share that their fonts do not name."""
     layer = address(text_page.raw)
-    hyphens = np.flatnonzero(codes == _LINE_END_HYPHEN)
+    hyphens = true_at(codes == _LINE_END_HYPHEN)
     codes[hyphens[each("FPDFText_IsHyphen", layer, indices[hyphens]) == 1]] = ord("-")
     codes[codes > 0x10FFFF] = _UNKNOWN
     share = 0.0
@@ -169,7 +169,7 @@ def _characters(
             codes[unmapped] = _UNKNOWN
     is_alone = is_first & np.append(is_first[1:], True)
     name = ctypes.create_string_buffer(256)
-    for glyph in np.flatnonzero(is_alone & (codes == ord("e"))):
+    for glyph in true_at(is_alone & (codes == ord("e"))):
         raw.FPDFText_GetFontInfo(text_page, int(indices[glyph]), name, len(name), None)
         if _TEX_EURO_FONT.search(name.value):
             codes[glyph] = ord("€")
@@ -185,7 +185,7 @@ def _fonts(layer: int, indices: Ints) -> tuple[Floats, Floats]:
 
 
 def _any_since_last_kept(flags: Flags, kept: Ints) -> Flags:
-    seen = np.cumsum(flags)[kept]
+    seen = flags.cumsum()[kept]
     return seen > np.concatenate([[0], seen[:-1]])
 
 

@@ -9,7 +9,7 @@ import pypdfium2 as pdfium
 from numpy.typing import NDArray
 from pypdfium2 import raw
 
-from tokengrid.arrays import Floats, Ints
+from tokengrid.arrays import Floats, Ints, true_at
 from tokengrid.readers.pdf.calls import address, each, filled, members
 from tokengrid.readers.pdf.geometry import shared, thickness, transformed
 
@@ -32,7 +32,7 @@ class Objects:
 
     def of_kind(self, kind: int) -> Ints:
         """The indices of the texts, paths or pictures."""
-        return np.flatnonzero(self.kinds == kind)
+        return true_at(self.kinds == kind)
 
     def showing(self, chosen: Ints) -> Floats:
         """The boxes of the chosen objects, as far as their windows show them."""
@@ -57,7 +57,7 @@ def read_objects(page: pdfium.PdfPage, view: Floats) -> Objects:
         columns = handles, kinds, boxes, windows, np.full(len(handles), len(forms))
         forms.append(around)
         start = 0
-        for at in np.flatnonzero(kinds == raw.FPDF_PAGEOBJ_FORM).tolist():
+        for at in true_at(kinds == raw.FPDF_PAGEOBJ_FORM).tolist():
             yield [column[start:at] for column in columns]
             start, form = at + 1, int(handles[at])
             own = filled("FPDFPageObj_GetMatrix", np.float32, 6, form).reshape(3, 2) @ matrix[:2]
@@ -68,8 +68,9 @@ def read_objects(page: pdfium.PdfPage, view: Floats) -> Objects:
         yield [column[start:] for column in columns]
 
     top = each("FPDFPage_GetObject", address(page.raw), np.arange(raw.FPDFPage_CountObjects(page)))
-    runs = walk(top, np.empty(0, int), view, np.array([0.0, 0.0, *page.get_size()]))
-    handles, kinds, boxes, windows, groups = map(np.concatenate, zip(*runs, strict=True))
+    runs = list(walk(top, np.empty(0, int), view, np.array([0.0, 0.0, *page.get_size()])))
+    columns = runs[0] if len(runs) == 1 else map(np.concatenate, zip(*runs, strict=True))
+    handles, kinds, boxes, windows, groups = columns
     return Objects(handles, kinds, boxes, windows, groups, forms)
 
 
@@ -90,7 +91,7 @@ def _placed(handles: Ints, matrix: Floats, window: Floats) -> tuple[Ints, Ints, 
     """The objects that are no rules, with their kinds, boxes and windows."""
     kinds = each("FPDFPageObj_GetType", handles)
     boxes = transformed(filled("FPDFPageObj_GetBounds", np.float32, 4, handles), matrix)
-    kept = np.flatnonzero((kinds != raw.FPDF_PAGEOBJ_PATH) | (thickness(boxes) > THICK))
+    kept = true_at((kinds != raw.FPDF_PAGEOBJ_PATH) | (thickness(boxes) > THICK))
     windows = window[None].repeat(len(kept), axis=0)
     clipped, clips = _clips(handles[kept])
     if len(clipped):
@@ -102,7 +103,7 @@ def _clips(handles: Ints) -> tuple[Ints, Floats]:
     """Which of the objects are clipped, and the box that their clipping paths leave open."""
     clips = each("FPDFPageObj_GetClipPath", handles)
     counts = each("FPDFClipPath_CountPaths", clips)
-    clipped = np.flatnonzero(counts > 0)
+    clipped = true_at(counts > 0)
     if not len(clipped):
         return clipped, np.empty((0, 4))
     owners, paths = members(counts[clipped])
@@ -117,6 +118,6 @@ def _clips(handles: Ints) -> tuple[Ints, Floats]:
     bounds = -np.tile(_EVERYWHERE, (len(first), 1))
     np.minimum.at(bounds[:, :2], path_of, points)
     np.maximum.at(bounds[:, 2:], path_of, points)
-    firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+    firsts = true_at(np.diff(owners, prepend=-1))
     low, high = bounds[same, :2], bounds[same, 2:]
     return clipped, np.hstack([np.maximum.reduceat(low, firsts), np.minimum.reduceat(high, firsts)])

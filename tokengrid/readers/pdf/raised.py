@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tokengrid.arrays import Floats, Ints
+from tokengrid.arrays import Floats, Ints, true_at
 from tokengrid.readers.pdf.geometry import upward
 from tokengrid.readers.pdf.glyphs import Glyphs
 
@@ -69,7 +69,7 @@ def _with_points(glyphs: Glyphs, copies: Ints, points: dict[int, int]) -> Glyphs
     """Drop the glyphs with no copy, and put a decimal mark of no width before those with two."""
     kept = copies > 0
     glyphs = glyphs.select(kept).take(np.repeat(np.arange(kept.sum()), copies[kept]))
-    at = np.cumsum(copies)[list(points)] - 2
+    at = copies.cumsum()[list(points)] - 2
     glyphs.codes[at], glyphs.advances[at] = list(points.values()), 0
     return glyphs
 
@@ -85,7 +85,7 @@ def _small_runs(glyphs: Glyphs) -> list[tuple[int, int, bool]]:
     """The start and end of each run of small type that ends a word, and whether it is raised."""
     runs = [(*found.span(), True) for found in _SUPERSCRIPT_RUN.finditer(glyphs.letters)]
     ems = glyphs.ems
-    for start in (np.flatnonzero(ems[1:] < _SMALL * ems[:-1]) + 1).tolist():
+    for start in (true_at(ems[1:] < _SMALL * ems[:-1]) + 1).tolist():
         gap, rise = _step(glyphs, start) / ems[start - 1]
         if abs(gap) > _MAX_GAP or not -_MIN_RISE < rise < _MAX_RISE:
             continue

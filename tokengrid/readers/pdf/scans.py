@@ -41,7 +41,7 @@ def is_scan(
     `hidden` counts the texts that do not show, as those of a scanner's own layer.
     """
     size = page.get_size()
-    share = sides(pictures).prod(axis=1).sum() / math.prod(size)
+    share = sum(map(math.prod, sides(pictures).tolist())) / math.prod(size)
     if share > _MOSTLY and looks_misread(words.texts):
         return True
     if share < _MIN_PICTURE_SHARE and not _has_outlined_print(objects):

@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from pypdfium2 import raw
 
-from tokengrid.arrays import Flags, Floats, Ints
+from tokengrid.arrays import Flags, Floats, Ints, true_at
 from tokengrid.readers.pdf.calls import each, filled, members
 from tokengrid.readers.pdf.geometry import meeting, thickness, within
 from tokengrid.readers.pdf.objects import THICK, Objects
@@ -67,13 +67,13 @@ def _surroundings(objects: Objects, texts: Ints, cores: Floats) -> tuple[Floats,
     step = _PAIRS // len(shapes) + 1
     for start in range(0, len(texts), step):
         block = slice(start, start + step)
-        text, shape = np.divmod(np.flatnonzero(meeting(cores[block], boxes)), len(shapes))
+        text, shape = np.divmod(true_at(meeting(cores[block], boxes).ravel()), len(shapes))
         text += start
         later = shapes[shape] > texts[text]
         covered[text[later]] = True
         np.maximum.at(under, text[~later], shape[~later])
 
-    standing = np.flatnonzero(under >= 0)
+    standing = true_at(under >= 0)
     if len(standing):
         used, ground = np.unique(under[standing], return_inverse=True)
         handles = objects.handles[shapes[used]]
@@ -90,7 +90,7 @@ def _surroundings(objects: Objects, texts: Ints, cores: Floats) -> tuple[Floats,
 
 def _shapes(objects: Objects) -> tuple[Ints, Floats]:
     """The objects that can hide a text or be its ground, and the boxes in which they show."""
-    shapes = np.flatnonzero(objects.kinds != raw.FPDF_PAGEOBJ_TEXT)
+    shapes = true_at(objects.kinds != raw.FPDF_PAGEOBJ_TEXT)
     handles, boxes = objects.handles[shapes], objects.showing(shapes)
     solid = (objects.kinds[shapes] != raw.FPDF_PAGEOBJ_PATH) | _is_filled(handles)
     pens = filled("FPDFPageObj_GetStrokeWidth", np.float32, 1, handles[~solid])[:, 0]

@@ -8,7 +8,7 @@ import pypdfium2 as pdfium
 from numpy.typing import NDArray
 from pypdfium2 import raw
 
-from tokengrid.arrays import Flags, Floats, Ints
+from tokengrid.arrays import Flags, Floats, Ints, true_at
 from tokengrid.readers.pdf.calls import each
 from tokengrid.readers.pdf.drawing import draw_grey
 from tokengrid.readers.pdf.geometry import around, shared, sides, thickness, upward
@@ -44,7 +44,7 @@ class Ink:
     def shows(self, glyphs: Glyphs) -> Flags:
         """Whether each glyph shows, since a box or a cell's edge can hide just a part of a text."""
         shown = np.ones(len(glyphs.codes), bool)
-        chosen = np.flatnonzero(np.isin(glyphs.objects, self.handles) & (glyphs.advances > 0))
+        chosen = true_at(np.isin(glyphs.objects, self.handles) & (glyphs.advances > 0))
         along, up = glyphs.directions[chosen], upward(glyphs.directions[chosen])
         advances, ems = glyphs.advances[chosen, None], glyphs.ems[chosen, None]
         middles = glyphs.origins[chosen] + along * advances / 2 + up * ems * (0.5 - DESCENT)
@@ -112,9 +112,9 @@ def _find_ink(page: pdfium.PdfPage, handles: Ints, boxes: Floats) -> Ink:
 
 def _bands(boxes: Floats, wanted: Flags, gap: float) -> list[Ints]:
     """The wanted boxes in groups that lie far apart, so that what is between is not drawn."""
-    order = np.flatnonzero(wanted)[np.argsort(boxes[wanted, 1])]
+    order = true_at(wanted)[np.argsort(boxes[wanted, 1])]
     reach = np.maximum.accumulate(boxes[order, 3])
-    starts = np.flatnonzero(boxes[order[1:], 1] - reach[:-1] > gap) + 1
+    starts = true_at(boxes[order[1:], 1] - reach[:-1] > gap) + 1
     return np.split(order, starts) if len(order) else []
 
 

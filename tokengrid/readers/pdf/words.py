@@ -3,21 +3,15 @@
 import re
 import unicodedata
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
-from tokengrid.arrays import Flags, Floats, Ints
-from tokengrid.readers.pdf.geometry import upward
+from tokengrid.arrays import Floats, Ints, true_at
 from tokengrid.readers.pdf.glyphs import Glyphs
 from tokengrid.readers.pdf.raised import with_raised_digits_read
-from tokengrid.readers.upright import DESCENT, NO_WORDS, PlacedWords
+from tokengrid.readers.pdf.spacing import cut, rectangles, word_starts
+from tokengrid.readers.upright import NO_WORDS, PlacedWords
 
-_MAX_LETTER_GAP = 1.0
-_WORD_GAP = 0.2
-_INFERRED_WORD_GAP = 0.1
-_SPACED_WORD_GAP = 0.15
-_MIN_TRACKING = 0.06
 _OVERPRINT = 0.1
 # PDFium can list an accent anywhere on its line; this many glyphs either way are searched.
 _ACCENT_REACH = 200
@@ -37,26 +31,15 @@ def group_words(glyphs: Glyphs | None) -> PlacedWords:
     if glyphs is None or not len(glyphs.codes):
         return NO_WORDS
     glyphs = with_raised_digits_read(_with_accents_on_letters(_without_doubled_letters(glyphs)))
-    is_start = _word_starts(glyphs)
-    starts = np.flatnonzero(is_start)
-    owner = starts[np.cumsum(is_start) - 1]
-    steps = glyphs.origins - glyphs.origins.take(owner, axis=0)
-    along, _ = _offsets(steps, glyphs.directions.take(owner, axis=0))
-    near = np.minimum.reduceat(along, starts)
-    far = np.maximum.reduceat(along + glyphs.advances, starts)
-    ems = np.maximum.reduceat(glyphs.ems, starts)
-    directions = glyphs.directions[starts]
-    centres = glyphs.origins[starts] + directions * ((near + far) / 2)[:, None]
-    centres += upward(directions) * ((0.5 - DESCENT) * ems)[:, None]
-    sizes = np.column_stack([np.maximum(far - near, 0.1 * ems), ems])
-    angles = np.arctan2(directions[:, 1], directions[:, 0])
-
-    letters = _letters(glyphs)
-    texts = [letters[start:end] for start, end in pairwise([*starts.tolist(), None])]
-    is_odd = (glyphs.codes < ord(" ")) | (glyphs.codes > ord("~"))
-    for word in np.flatnonzero(np.logical_or.reduceat(is_odd, starts)).tolist():
-        texts[word] = _clean(texts[word])
-    return PlacedWords(texts, centres, sizes, angles).take(_single_printings(texts, centres, ems))
+    starts = word_starts(glyphs)
+    centres, sizes = rectangles(glyphs, starts)
+    cos, sin = glyphs.directions.take(starts, axis=0).T
+    texts = cut(_letters(glyphs), starts.tolist())
+    if not _is_clean(glyphs.letters):
+        texts = [text if _is_clean(text) else _clean(text) for text in texts]
+    words = PlacedWords(texts, centres, sizes, np.arctan2(sin, cos))
+    single = _single_printings(texts, centres, sizes[:, 1])
+    return words if len(single) == len(texts) else words.take(single)
 
 
 def _offsets(steps: Floats, directions: Floats) -> tuple[Floats, Floats]:
@@ -67,7 +50,7 @@ def _offsets(steps: Floats, directions: Floats) -> tuple[Floats, Floats]:
 
 def _without_doubled_letters(glyphs: Glyphs) -> Glyphs:
     """Fake bold repeats a letter a hair further on. The letters of a ligature share one origin."""
-    repeats = np.flatnonzero(glyphs.codes[1:] == glyphs.codes[:-1]) + 1
+    repeats = true_at(glyphs.codes[1:] == glyphs.codes[:-1]) + 1
     steps = glyphs.origins[repeats] - glyphs.origins[repeats - 1]
     shifts = np.hypot(*steps.T) / glyphs.ems[repeats]
     keep = np.ones(len(glyphs.codes), bool)
@@ -98,37 +81,6 @@ def _with_accents_on_letters(glyphs: Glyphs) -> Glyphs:
     return replace(glyphs, codes=codes).select(keep)
 
 
-def _word_starts(glyphs: Glyphs) -> Flags:
-    ems = np.maximum(glyphs.ems[1:], glyphs.ems[:-1])
-    along, across = _offsets(glyphs.origins[1:] - glyphs.origins[:-1], glyphs.directions[:-1])
-    gaps = (along - glyphs.advances[:-1]) / ems
-    parallel = _offsets(glyphs.directions[1:], glyphs.directions[:-1])[0] > 0.99
-    apart = ~parallel | (np.abs(across) > 0.45 * ems) | (along < -0.5 * ems)
-    apart |= gaps > _MAX_LETTER_GAP
-    typed, inferred = glyphs.after_typed_space[1:], glyphs.after_any_space[1:]
-    plain = typed | (gaps > np.where(inferred, _INFERRED_WORD_GAP, _WORD_GAP))
-
-    tracking, spelt_out = _tracking(gaps, typed, apart)
-    spaced = (typed & ~spelt_out) | (gaps > 1.2 * tracking + _SPACED_WORD_GAP)
-    return np.concatenate([[True], apart | np.where(tracking > _MIN_TRACKING, spaced, plain)])
-
-
-def _tracking(gaps: Floats, typed: Flags, apart: Flags) -> tuple[Floats, Flags]:
-    """For each gap, the letter spacing of its phrase, and whether that is typed as spaces."""
-    if apart.all():
-        return np.zeros_like(gaps), typed
-    phrase = np.cumsum(apart)
-    counts = np.bincount(phrase, ~apart).astype(int)
-    # One sort ranks the gaps within all phrases, as these offsets keep the phrases apart.
-    offsets = phrase[~apart] * (4 * _MAX_LETTER_GAP)
-    ranked = np.sort(gaps[~apart].clip(-_MAX_LETTER_GAP) + offsets) - offsets
-    lower_quartile = np.cumsum(counts) - counts + (counts - 1) // 4
-    spelt_out = np.bincount(phrase, typed & ~apart) == counts
-    # "2 x 5 m" has a space after every character too, so short phrases do not count.
-    enough = counts >= np.where(spelt_out, 4, 2)
-    return np.where(enough, ranked[lower_quartile.clip(0)], 0)[phrase], spelt_out[phrase]
-
-
 def _letters(glyphs: Glyphs) -> str:
     """One character for each glyph."""
     if chr(_SOFT_HYPHEN) not in glyphs.letters:
@@ -137,6 +89,11 @@ def _letters(glyphs: Glyphs) -> str:
     # Some fonts give the hyphen that they print the soft hyphen's code.
     codes[(codes == _SOFT_HYPHEN) & (glyphs.advances > 0.1 * glyphs.ems)] = ord("-")
     return replace(glyphs, codes=codes).letters
+
+
+def _is_clean(text: str) -> bool:
+    """Then so is each part of it. Ligatures are not in the normal form for compatibility."""
+    return text.isprintable() and unicodedata.is_normalized("NFKC", text)
 
 
 def _clean(text: str) -> str:
@@ -159,4 +116,4 @@ def _single_printings(texts: list[str], centres: Floats, ems: Floats) -> Ints:
         first, second = order[:-1], order[1:]
         close = np.hypot(x[second] - x[first], y[second] - y[first]) < 2 * _OVERPRINT * ems[second]
         keep[second[close & (spelling[second] == spelling[first])]] = False
-    return np.flatnonzero(keep)
+    return true_at(keep)
