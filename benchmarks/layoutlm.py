@@ -1,10 +1,12 @@
 """LayoutLM-base on a CPU, from a page's words to the tags of their pieces."""
 
+import copy
 import importlib
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
+from threading import get_ident
 
 import torch
 from huggingface_hub import hf_hub_download
@@ -15,10 +17,10 @@ from benchmarks.arrangements import Rate, Reader, open_session, time_arrangement
 from benchmarks.cache import cached
 from benchmarks.peers import LayoutLm, layoutlm_windows
 from tokengrid.document import Page
+from tokengrid.readers.ocr.runtime import Request, compile_graph, read_graph
 from tokengrid.runtimes.onnx import import_onnxruntime
 
 MODEL = "microsoft/layoutlm-base-uncased"
-INT8 = "ONNX Runtime int8"
 
 _INPUTS = ("ids", "boxes")
 
@@ -66,13 +68,28 @@ class CpuLayoutLm:
         runtimes: dict[str, Callable[[int], Reader]] = {
             "PyTorch FP32": self._on_pytorch,
             "ONNX Runtime FP32": partial(self._on_onnx, fp32),
-            INT8: partial(self._on_onnx, int8),
+            "ONNX Runtime int8": partial(self._on_onnx, int8),
         }
+        if torch.cpu.get_capabilities().get("avx512_bf16"):
+            runtimes["PyTorch bf16"] = partial(self._on_pytorch, dtype=torch.bfloat16)
+            runtimes["OpenVINO bf16"] = partial(self._on_openvino, fp32)
         for runtime, open_reader in runtimes.items():
             yield from time_arrangements(runtime, open_reader, pages, cores)
 
-    def _on_pytorch(self, _: int) -> Reader:
-        return lambda page: [self._network(*window) for window in self.windows(page)]
+    def _on_pytorch(self, _: int, dtype: torch.dtype = torch.float32) -> Reader:
+        network = copy.deepcopy(self._network).to(dtype)
+        return lambda page: [network(*window) for window in self.windows(page)]
+
+    def _on_openvino(self, path: Path, threads: int) -> Reader:
+        @cache
+        def request(_thread: int) -> Request:
+            graph = read_graph(path)
+            return compile_graph(graph.get_results(), graph.get_parameters(), threads)
+
+        return lambda page: [
+            request(get_ident()).infer([*map(Tensor.numpy, window)])
+            for window in self.windows(page)
+        ]
 
     def _on_onnx(self, graph: Path, threads: int) -> Reader:
         session = open_session(graph, threads)

@@ -35,11 +35,14 @@ _SERVED = "Tokengrid through Triton"
 _EMBEDDED = "Tokengrid embedded, one `Extractor`"
 _EMBEDDED_WIDE = "Tokengrid embedded, a process a core"
 _LAYOUTLM = "LayoutLM-base, FP32"
-_LAYOUTLM_INT8 = "LayoutLM-base, int8"
+_FASTEST_LAYOUTLM = "LayoutLM-base, at its fastest precision"
 _DENSE = "the paper as written"
 _PRESET = "the `paper` preset, embedded"
 _RATIOS = [
-    *((_SERVED, other) for other in (_LAYOUTLM, _LAYOUTLM_INT8, _DENSE, _EMBEDDED, _EMBEDDED_WIDE)),
+    *(
+        (_SERVED, other)
+        for other in (_LAYOUTLM, _FASTEST_LAYOUTLM, _DENSE, _EMBEDDED, _EMBEDDED_WIDE)
+    ),
     (_PRESET, _DENSE),
 ]
 
@@ -123,13 +126,13 @@ class Benchmark:
 
     def layoutlm(self) -> Iterator[str]:
         """LayoutLM-base"""
-        from benchmarks.layoutlm import INT8, CpuLayoutLm
+        from benchmarks.layoutlm import CpuLayoutLm
 
         peer = CpuLayoutLm(len(self.checkpoint.schema.tags))
         pages = representatives(self.documents, self.peer_pages)
         rates = list(peer.rates(pages, self.cores))
-        self.rates[_LAYOUTLM] = max(r.pages_per_s for r in rates if r.runtime != INT8)
-        self.rates[_LAYOUTLM_INT8] = max(r.pages_per_s for r in rates if r.runtime == INT8)
+        self.rates[_LAYOUTLM] = max(r.pages_per_s for r in rates if "FP32" in r.runtime)
+        self.rates[_FASTEST_LAYOUTLM] = max(r.pages_per_s for r in rates)
         self.gflop[_LAYOUTLM] = peer.gflop(pages)
         lengths = [ids.shape[1] for page in pages for ids, _ in peer.windows(page)]
         yield (

@@ -36,6 +36,8 @@ class Hints(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     date_order: DateOrder | None = None
     decimal_mark: DecimalMark | None = None
     currency: Annotated[str, Meta(pattern="^[A-Z]{3}$")] | None = None
+    # The chance of a wrong booked value above which the caller wants a review.
+    error_rate: Annotated[float, Meta(gt=0, lt=1)] | None = None
 
 
 class Document(Struct, frozen=True, omit_defaults=True):

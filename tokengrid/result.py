@@ -92,6 +92,7 @@ class Result(Struct, frozen=True, kw_only=True, omit_defaults=True):
     line_items: list[dict[str, Field]]
     taxes: list[dict[str, Field]] = []  # by rate: `rate`, `base` and `amount`
     checks: list[Check]
+    error_rate: float | None = None  # the one that the caller accepts
     needs_review: bool
     review_reasons: list[str]
     confirmed: Confirmation | None = None

@@ -2,9 +2,10 @@ import pytest
 from msgspec.structs import replace
 
 from tests.decoding.invoices import PLAIN
-from tests.printed import decode
+from tests.printed import decode, statuses
 from tokengrid.decoding.reasons import explained
 from tokengrid.decoding.review import recheck
+from tokengrid.document import Hints
 from tokengrid.schema import Schema
 
 PAGE = """
@@ -143,3 +144,20 @@ def test_a_result_states_its_schema_only_where_it_is_needed():
 
 def test_a_reminder_stays_one_without_a_total():
     assert decode("Reminder{reminder_title}").document_type == "reminder"
+
+
+@pytest.mark.parametrize(("accepted", "reasons"), [(0.01, ["error_rate"]), (0.2, [])])
+def test_sure_values_can_together_exceed_the_callers_error_rate(accepted, reasons):
+    result = decode(PLAIN, Hints(error_rate=accepted))
+    assert result.review_reasons == reasons
+    certain = {name: replace(field, confidence=1.0) for name, field in result.fields.items()}
+    assert not recheck(replace(result, fields=certain)).needs_review
+
+
+@pytest.mark.parametrize(
+    ("total", "status"), [("100.00", "passed"), ("119.00", "skipped"), ("1190.00", "failed")]
+)
+def test_a_schema_without_tax_lets_a_tax_explain_the_total(total, status):
+    schema = Schema({"total": "amount"}, {"description": "text", "amount": "amount"})
+    page = f"* Bolts{{item.description}} | 100.00{{item.amount}}\nTotal | {total}{{total}}"
+    assert statuses(decode(page, schema=schema))["items_sum"] == status

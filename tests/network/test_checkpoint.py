@@ -30,8 +30,8 @@ def test_damaged_weights_are_named(copy):
 
 
 def test_a_later_format_asks_for_an_upgrade(copy):
-    (copy / MANIFEST).write_text(json.dumps({"format_version": 2}))
-    with pytest.raises(CheckpointError, match=r"format version 2.*upgrade"):
+    (copy / MANIFEST).write_text(json.dumps({"format_version": 3}))
+    with pytest.raises(CheckpointError, match=r"format version 3.*upgrade"):
         load_checkpoint(copy)
 
 

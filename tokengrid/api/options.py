@@ -28,6 +28,10 @@ class Options(TypedDict, total=False):
             description="the currency of an ambiguous sign: an ISO code such as CAD",
         ),
     ]
+    error_rate: Annotated[
+        float,
+        Meta(gt=0, lt=1, description="the accepted chance of a wrong booked value, such as 0.05"),
+    ]
     name: Annotated[
         str, Meta(max_length=1000, description="a raw body's `source`: up to 1,000 characters")
     ]
@@ -58,13 +62,14 @@ def add_option(options: Options, name: str, value: str) -> None:
     if name in options:
         raise RefusedError(Cause.BAD_REQUEST, f"{name} is given twice")
     try:
-        options.update(msgspec.convert({name: value}, Options))
+        options.update(msgspec.convert({name: value}, Options, strict=False))
     except msgspec.ValidationError:
         message = f"{name} has a wrong value. It says {SCHEMAS[name]['description']}"
         raise RefusedError(Cause.BAD_REQUEST, message) from None
 
 
 def hints_in(options: Options) -> Hints:
-    """Those options that decide where a page is ambiguous."""
+    """Those options that travel with a document."""
     currency = options.get("currency", "").upper() or None
-    return Hints(options.get("date_order"), options.get("decimal_mark"), currency)
+    order, mark = options.get("date_order"), options.get("decimal_mark")
+    return Hints(order, mark, currency, options.get("error_rate"))

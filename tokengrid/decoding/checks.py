@@ -68,6 +68,9 @@ class Checker:
         gap = sums.rows_gap(table)
         if not gap:
             return None if gap is None else []
+        sees_no_tax = Role.SUBTOTAL not in self._names and Role.TAX not in self._names
+        if sees_no_tax and table.total and 0 < gap / table.total <= weights.MOST_TAX_SHARE:
+            return None
         roles = (Role.TAX, Role.TOTAL) if sums.subtotal is None else (Role.SUBTOTAL,)
         rows = tuple(at for at, row in enumerate(table.rows) if row.amount is not None)
         return [Finding(ITEMS_SUM, self._present(result, *roles), rows, _money(gap))]

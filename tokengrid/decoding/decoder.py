@@ -97,6 +97,7 @@ class Decoder:
             line_items=self._rows(words, items, sums),
             taxes=self._taxes(words, taxes),
             checks=[_single_invoice(words, spans, ranked, starts)],
+            error_rate=transcript.hints.error_rate,
             needs_review=True,
             review_reasons=[*reasons, *transcript.review_reasons],
         )

@@ -21,6 +21,7 @@ _WORDS: Final = {
     "embedded_unreadable": "the attached e-invoice is broken, so the values are from the page",
     "embedded_unchecked": "the page has no readable words to compare with the attached e-invoice",
     "embedded_differs": "the page does not show the {} that the attached e-invoice has",
+    "error_rate": "the values together are less certain than was asked for",
     "unconfirmed": "a person has changed it, and not yet confirmed it",
     "missing": "no {} was read",
     "unreadable:line_items": "a figure in some row could not be read",

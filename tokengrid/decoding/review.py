@@ -28,6 +28,7 @@ _OWN: Final = (
     "unreadable",
     "low_confidence",
     "invalid",
+    "error_rate",
 )
 
 
@@ -82,6 +83,8 @@ class Reviewer:
         reasons += self._doubts(result.fields)
         reasons += ["unreadable:line_items"] if self._has_garbled_figure(result) else []
         reasons += [why for why in result.review_reasons if self._still_holds(why, result.fields)]
+        if not reasons and result.error_rate and self._risk(result.fields) > result.error_rate:
+            reasons.append("error_rate")
         return replace(result, checks=checks, needs_review=bool(reasons), review_reasons=reasons)
 
     def _doubts(self, fields: Mapping[str, Field]) -> list[str]:
@@ -97,6 +100,14 @@ class Reviewer:
             elif field is not None:
                 reasons.append(f"unreadable:{name}")
         return reasons + [f"invalid:{name}" for name in invalid]
+
+    def _risk(self, fields: Mapping[str, Field]) -> float:
+        """The chance, by their confidences, that any booked value is wrong."""
+        all_right = 1.0
+        for name, _, _ in self._booked:
+            if field := fields.get(name):
+                all_right *= field.confidence
+        return 1 - all_right
 
     def _has_garbled_figure(self, result: Result) -> bool:
         """Words in a number's place, such as "included", are no fault. Stray marks are."""

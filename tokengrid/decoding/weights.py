@@ -151,6 +151,7 @@ CENT: Final = 0.0101
 ROUNDING_SPREAD: Final = 0.009  # times the root of their count: three sigmas of many roundings
 PRICE_ROUNDING_SHARE: Final = 0.01  # the most of a row's amount that rounded figures explain
 CASH_STEP: Final = 0.05
+MOST_TAX_SHARE: Final = 0.3  # of the rows' sum, where a schema has no field for the tax
 WHOLE_ROUNDING_SHARE: Final = 0.005
 
 # Review, in confidence.

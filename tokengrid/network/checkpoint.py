@@ -12,7 +12,7 @@ from tokengrid.errors import CheckpointError
 from tokengrid.network.architecture import Architecture
 from tokengrid.schema import Schema
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 is a part of it, and is read as it is
 MANIFEST = "checkpoint.json"
 WEIGHTS = "weights.safetensors"
 TOKENIZER = "tokenizer.json"
@@ -67,9 +67,9 @@ def load_checkpoint(name: str | Path = DEFAULT) -> Checkpoint:
     try:
         content = (path / MANIFEST).read_bytes()
         version = msgspec.json.decode(content, type=_Versioned).format_version
-        if version != FORMAT_VERSION:
+        if not 1 <= version <= FORMAT_VERSION:
             raise CheckpointError(
-                f"{path} has format version {version}, and this release reads "
+                f"{path} has format version {version}, and this release reads up to "
                 f"{FORMAT_VERSION}; upgrade Tokengrid"
             )
         manifest = msgspec.json.decode(content, type=Manifest)
