@@ -42,6 +42,8 @@ class Flow:
         ocr_pool: Takes over each file that turns out to need OCR, so that scans never keep
             text PDFs waiting. Both pools stay the caller's to close.
         on_reading: Sees the words of each file or part, just before its outcomes are given.
+        rival: A second model for the same words, and what sees the outcomes of the first and of
+            the second for each file or part.
     """
 
     def __init__(
@@ -55,6 +57,7 @@ class Flow:
         pool: Pool | None = None,
         ocr_pool: Pool | None = None,
         on_reading: Callable[[Reading], None] | None = None,
+        rival: tuple[Model, Callable[[list[Outcome], list[Outcome]], None]] | None = None,
     ) -> None:
         settings = Settings(
             _choice("ocr", ocr, OcrMode),
@@ -68,8 +71,9 @@ class Flow:
             settings,
             _checked(hints),
             keep_readings=on_reading is not None,
+            rival=rival[0].batcher() if rival else None,
         )
-        self._on_reading = on_reading
+        self._on_reading, self._on_both = on_reading, rival[1] if rival else None
         self._ahead = self._route.pool.workers * FILES_AHEAD_PER_WORKER
 
     def __enter__(self) -> Self:
@@ -115,6 +119,8 @@ class Flow:
     def close(self) -> None:
         """Send nothing more to the model."""
         self._route.batcher.close()
+        if self._route.rival:
+            self._route.rival.close()
 
     def _begin(self, route: Route, file: File) -> Steps[list[Finished] | Unpacking]:
         finished = yield from route.finish_file(file)
@@ -142,6 +148,8 @@ class Flow:
         for part in parts:
             if self._on_reading and part.reading:
                 self._on_reading(part.reading)
+            if self._on_both:
+                self._on_both(part.outcomes, part.rival_outcomes or part.outcomes)
             yield from part.outcomes
 
 

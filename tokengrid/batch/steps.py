@@ -26,6 +26,7 @@ class Finished(NamedTuple):
 
     outcomes: list[Outcome]
     reading: Reading | None = None
+    rival_outcomes: list[Outcome] | None = None
 
 
 class Route(Struct, frozen=True):
@@ -38,6 +39,7 @@ class Route(Struct, frozen=True):
     hints: Hints
     keep_readings: bool
     on_referral: Callable[[Referral], None] | None = None
+    rival: Batcher | None = None
 
     def finish_file(self, file: File) -> Steps[list[Finished] | None]:
         """All its parts, or None for a container that is too large to hold at once."""
@@ -75,6 +77,13 @@ class Route(Struct, frozen=True):
         if isinstance(found, Failure):
             return Finished([found])
         assert isinstance(found, Reading)
+        finished = yield from self._interpret(file, found)
+        if not self.rival:
+            return finished
+        other = yield from replace(self, batcher=self.rival)._interpret(file, found)
+        return finished._replace(rival_outcomes=other.outcomes)
+
+    def _interpret(self, file: File, found: Reading) -> Steps[Finished]:
         outcome = yield from self._extract(found.document)
         if not _is_batch(found, outcome):
             found, outcome = yield from self._look_again(file, found, 0, outcome)

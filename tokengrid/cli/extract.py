@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
-import msgspec
 import typer
 from msgspec.structs import asdict
 from typer import Argument, Option
@@ -20,6 +19,7 @@ from tokengrid.batch.walk import walk
 from tokengrid.cli import server_options as shared
 from tokengrid.cli.engines import model_hash, open_embedded, open_remote
 from tokengrid.cli.exits import STDERR, STDOUT, quiet_exits
+from tokengrid.cli.hints import parse_hints
 from tokengrid.cli.progress import Tally, progress_bar
 from tokengrid.document import DateOrder, DecimalMark, Hints
 from tokengrid.errors import TokengridError
@@ -86,7 +86,7 @@ def run(
 
     Exits with 0 when all were read, 1 when some failed, and 2 for a wrong call.
     """
-    hints = _hints(date_order, decimal_mark, currency)
+    hints = parse_hints(date_order, decimal_mark, currency)
     if server is None:
         if tls or tls_ca or tls_cert or tls_key or tls_server_name or header:
             raise TokengridError("--tls and --header need --server")
@@ -160,11 +160,3 @@ def _extract(
                 tally.add(outcome)
             if advance:
                 advance()
-
-
-def _hints(date_order: DateOrder | None, mark: DecimalMark | None, currency: str | None) -> Hints:
-    given = Hints(date_order, mark, currency and currency.upper())
-    try:
-        return msgspec.convert(msgspec.to_builtins(given), Hints)
-    except msgspec.ValidationError:
-        raise TokengridError("--currency takes a three-letter ISO code, such as CAD") from None
