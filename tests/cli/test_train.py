@@ -79,6 +79,14 @@ def test_a_dry_run_gives_the_share_placed_and_writes_nothing():
     assert (done.exit_code, set(Path().iterdir())) == (0, before)
 
 
+def test_a_dry_run_passes_a_ledger_with_further_columns_and_totals():
+    Path("ledger.csv").write_text("file,total,Account\n0.pdf,1,4400\nTotal,1,\n")
+    done = call(train, "invoices", "--labels", "ledger.csv", "--dry-run")
+    assert done.exit_code == 0
+    assert "passing over the column 'Account'" in done.stderr
+    assert "row 3 is left out as a row of totals" in done.stderr
+
+
 def test_a_dry_run_fails_where_a_label_has_no_document():
     Path("stray.csv").write_text("file,total\n0.pdf,1\nlost.pdf,2\n")
     done = call(train, "invoices", "--labels", "stray.csv", "--dry-run")
@@ -94,6 +102,15 @@ def test_training_validates_on_other_vendors_and_leaves_a_checkpoint_with_its_cu
     assert float(reports[-1]["loss"]) < float(reports[1]["loss"])
     assert "<svg" in Path("my-model/curves.svg").read_text()
     assert not Path("my-model.unfinished").exists()
+
+
+def test_training_says_what_it_gained_and_lost(log):
+    groups = json.loads(Path("my-model/effects.json").read_bytes())["groups"]
+    assert list(groups) == ["trained on", "validation", "other layouts"]
+    before, after = groups["trained on"]["fields_f1"]
+    assert groups["trained on"]["mended"] > groups["trained on"]["broken"]
+    assert f"{before:.3f} -> {after:.3f}" in log
+    assert groups["other layouts"]["fields_f1"][0] > 0.7  # the old fields, under their new names
 
 
 def test_a_checkpoint_is_never_overwritten(log):

@@ -2,13 +2,13 @@
 
 from tests.printed import ENCODER, typeset
 from tokengrid.readers import Reading
-from tokengrid.schema import DEFAULT_SCHEMA
+from tokengrid.schema import FULL_SCHEMA
 from tokengrid.training.labels.dataset import Labelled
 from tokengrid.training.labels.label import Label
 from tokengrid.training.placing.placement import place
 
 
-def labelled(document, fields, line_items=None, regions=(), schema=DEFAULT_SCHEMA):
+def labelled(document, fields, line_items=None, regions=(), picks=(), schema=FULL_SCHEMA):
     """A value of None is absent. `document` may be text, as `tests.printed` takes it."""
 
     def accepted(values):
@@ -16,7 +16,7 @@ def labelled(document, fields, line_items=None, regions=(), schema=DEFAULT_SCHEM
 
     document = typeset(document)[0] if isinstance(document, str) else document
     rows = None if line_items is None else list(map(accepted, line_items))
-    label = Label("test", accepted(fields), rows, list(regions))
+    label = Label("test", accepted(fields), rows, list(regions), picks=list(picks))
     placement = place(Reading(document, "", ""), label, schema, ENCODER)
     return Labelled("test", document, label, placement)
 

@@ -3,19 +3,18 @@
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 from rich.console import Console
 from rich.table import Column, Table
 from typer import Exit, Option
 
 from tokengrid.cli import labelled
 from tokengrid.document import Hints
-from tokengrid.errors import TokengridError
 from tokengrid.features.encoding import Encoder
 from tokengrid.network.checkpoint import DEFAULT, load_checkpoint
 from tokengrid.resources import usable_cores
 from tokengrid.runtimes import Device, open_runtime
-from tokengrid.training.evaluation.report import Evaluation, evaluate, read_evaluation, regressions
+from tokengrid.training.evaluation.report import Evaluation, evaluate, gate, read_evaluation
+from tokengrid.training.labels.dataset import Source
 from tokengrid.training.labels.schema_file import SchemaFile, read_schema
 from tokengrid.writers.display import printable
 
@@ -37,29 +36,20 @@ def run(
     """Score a model. The exit code is 1 if it does worse than --baseline."""
     checkpoint = load_checkpoint(model)
     before = read_evaluation(baseline) if baseline else None
-    documents, _ = labelled.load(
-        labelled.Source(data, labels, Hints(date_order, decimal_mark), ocr),
+    documents = labelled.load(
+        Source(data, labels, Hints(date_order, decimal_mark), ocr),
         SchemaFile(checkpoint.schema, columns=read_schema(schema).columns if schema else {}),
         Encoder(checkpoint.tokenizer(), checkpoint.architecture),
         labelled.plain_console(stderr=True),
-    )
+    ).labelled
     runtime = open_runtime(checkpoint, device, usable_cores())
     now, judgements = evaluate(checkpoint, runtime, documents)
     console = labelled.plain_console(stderr=False)
     for one, judged in zip(documents, judgements, strict=True):
         if misses and (wrong := dict.fromkeys(each.tag for each in judged if not each.right)):
-            console.print(printable(f"{one.source}: {', '.join(wrong)}"))
+            console.print(printable(f"{one.title}: {', '.join(wrong)}"))
     _print(now, before, console)
-    if before and before.labels != now.labels:
-        raise TokengridError(f"{baseline} was scored on other documents, labels or fields")
-    worse = regressions(now.scores, before.scores, tolerance) if before else []
-    # A regression does not replace the baseline that showed it.
-    if out and not (worse and baseline and out.resolve() == baseline.resolve()):
-        try:
-            out.write_bytes(msgspec.json.format(msgspec.json.encode(now)) + b"\n")
-        except OSError as error:
-            raise TokengridError(f"cannot write {out}: {error.strerror}") from None
-    if worse:
+    if worse := gate(now, baseline, tolerance, out):
         console.print(f"Regression against {baseline}: {', '.join(worse)}")
         raise Exit(1)
 

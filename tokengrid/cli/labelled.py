@@ -1,6 +1,6 @@
 """What `train` and `evaluate` share: the options for labelled documents, and reading them."""
 
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,30 +8,21 @@ from rich.console import Console
 from rich.progress import track
 from typer import Argument, Option
 
-from tokengrid.document import DateOrder, DecimalMark, Hints
+from tokengrid.document import DateOrder, DecimalMark
 from tokengrid.features.encoding import Encoder
 from tokengrid.readers import OcrMode
-from tokengrid.training.labels.dataset import Labelled, read_labelled
-from tokengrid.training.labels.folder import read_folder
+from tokengrid.training.labels.dataset import Dataset, Source, find_labels, read_dataset
 from tokengrid.training.labels.label import LabelError
 from tokengrid.training.labels.schema_file import SchemaFile
 from tokengrid.writers.display import printable
 
-Data = Annotated[Path, Argument(help="A folder with documents/, and labels/ or a spreadsheet.")]
+Data = Annotated[
+    Path, Argument(help="Reviewed results, or a folder with documents/ and their labels.")
+]
 Labels = Annotated[Path | None, Option(help="A spreadsheet or a folder of labels outside DATA.")]
 Order = Annotated[DateOrder | None, Option(help="Of the labels' dates, if they leave it open.")]
 Mark = Annotated[DecimalMark | None, Option(help="Of the labels' numbers, if they leave it open.")]
 Ocr = Annotated[OcrMode, Option(help="auto: only pages without a usable text layer.")]
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where the labelled documents are, and how to read them."""
-
-    data: Path
-    labels: Path | None
-    hints: Hints
-    ocr: OcrMode
 
 
 def plain_console(stderr: bool) -> Console:
@@ -40,21 +31,18 @@ def plain_console(stderr: bool) -> Console:
 
 
 def load(
-    source: Source, schema: SchemaFile, encoder: Encoder, console: Console
-) -> tuple[list[Labelled], int]:
-    """The documents that can be used, and the number of problems, each of which is printed."""
-    folder = read_folder(source.data, schema, source.labels, source.hints)
-    for problem in folder.problems:
+    source: Source, schema: SchemaFile, encoder: Encoder, console: Console, unlabelled: int = 0
+) -> Dataset:
+    """Read under a progress bar, and print what is left out."""
+    labels = find_labels(source, schema)
+    for note in labels.notes:
+        console.print(printable(note))
+    for problem in labels.problems:
         console.print(f"warning: {printable(problem)}")
-    if folder.unlabelled:
-        console.print(f"Leaving out {folder.unlabelled:,} documents that have no label.")
-    documents = []
-    read = read_labelled(folder.labels, schema.schema, encoder, source.ocr)
-    for one in track(read, "Reading", len(folder.labels), console=console, transient=True):
-        if isinstance(one, str):
-            console.print(f"warning: {printable(one)}")
-        else:
-            documents.append(one)
-    if not documents:
+    bar = partial(track, description="Reading", console=console, transient=True)
+    dataset = read_dataset(labels, schema.schema, encoder, source.ocr, unlabelled, bar)
+    for problem in dataset.problems[len(labels.problems) :]:
+        console.print(f"warning: {printable(problem)}")
+    if not dataset.labelled:
         raise LabelError(f"{source.data} has no document that has a label and can be read")
-    return documents, len(folder.problems) + len(folder.labels) - len(documents)
+    return dataset

@@ -1,9 +1,9 @@
-"""`tokengrid train`: train a model on documents and the values that were booked from them."""
+"""`tokengrid train`: train a model on reviewed results, or on documents and their booked values."""
 
 import math
 import time
-from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -12,24 +12,21 @@ from rich.table import Column, Table
 from typer import Exit, Option
 
 from tokengrid.cli import labelled
+from tokengrid.comparison import MEANINGS
 from tokengrid.document import Hints
 from tokengrid.errors import CheckpointError, TokengridError
 from tokengrid.features.encoding import Encoder
 from tokengrid.network.checkpoint import DEFAULT, load_checkpoint
 from tokengrid.schema import Schema
-from tokengrid.training.labels.dataset import Labelled
-from tokengrid.training.labels.label import LabelError
+from tokengrid.training.labels.dataset import Labelled, Source
 from tokengrid.training.labels.schema_file import SchemaFile, read_schema
-from tokengrid.training.learning.loop import Budget
-from tokengrid.training.tuning.run import Plan, Run, unfinished
-from tokengrid.training.tuning.split import split_by_vendor
+from tokengrid.training.placing.tally import tally
+from tokengrid.training.tuning.plan import MOST_UNLABELLED, make_plan
+from tokengrid.training.tuning.run import Run, Trained, check_out
 from tokengrid.training.tuning.start import plan_start
 from tokengrid.writers.display import printable
 
-_PAGES_A_DOCUMENT, _LEAST_PAGES, _MOST_PAGES = 50, 4_000, 100_000
-_SAVING_SECONDS = 20  # nearly all of it exports the ONNX graph
-_VENDOR = "vendor_name"
-_UNPLACED_SHOWN = 10
+_DOCUMENTS_SHOWN = 10
 
 
 def run(
@@ -46,8 +43,8 @@ def run(
         bool, Option("--dry-run", help="Only report how many values are found on the pages.")
     ] = False,
     validation: Annotated[
-        float, Option(min=0, max=0.5, help="The share of documents to validate on.")
-    ] = 0.1,
+        float | None, Option(min=0, max=0.5, help="The share of documents to validate on.")
+    ] = None,
     learning_rate: Annotated[float | None, Option(min=0, help="In place of the default.")] = None,
     seed: Annotated[int, Option(min=0, help="Without --minutes, it gives the same model.")] = 0,
     labels: labelled.Labels = None,
@@ -60,92 +57,91 @@ def run(
     if minutes is not None and not 0 < minutes < math.inf:
         raise TokengridError("--minutes must be above zero")
     if not dry_run:
-        _check_out(out)
+        if out is None:
+            raise TokengridError("give --out, the folder for the checkpoint, or --dry-run")
+        check_out(out)
     checkpoint = load_checkpoint(init)
     wanted = read_schema(schema) if schema else SchemaFile(checkpoint.schema)
     start = plan_start(checkpoint, wanted, from_scratch)
-    documents, problems = labelled.load(
-        labelled.Source(data, labels, Hints(date_order, decimal_mark), ocr),
+    dataset = labelled.load(
+        Source(data, labels, Hints(date_order, decimal_mark), ocr),
         SchemaFile(start.schema, wanted.likes, wanted.columns),
         Encoder(checkpoint.tokenizer(), checkpoint.architecture),
         console,
+        unlabelled=MOST_UNLABELLED if start.kept and not dry_run else 0,
     )
     report = labelled.plain_console(stderr=not dry_run)
-    _report_placing(documents, start.schema, report, None if dry_run else _UNPLACED_SHOWN)
+    _print_placing(dataset.labelled, start.schema, report, None if dry_run else _DOCUMENTS_SHOWN)
     if dry_run or out is None:
-        raise Exit(1 if problems else 0)
+        raise Exit(1 if dataset.problems else 0)
 
-    # A page on which none of the values was found is likely another document's.
-    documents = [one for one in documents if _is_usable(one)]
-    if not any(one.placement.placed for one in documents):
-        raise LabelError("no value was found on its document, so there is nothing to learn")
-    vendor = next((tag for tag, like in wanted.likes.items() if like == _VENDOR), _VENDOR)
-    split = split_by_vendor([one.label for one in documents], vendor, validation, seed)
-    plan = Plan(
-        start,
-        training=[one for at, one in enumerate(documents) if at not in split.held_out],
-        validation=[documents[at] for at in sorted(split.held_out)],
-        learning_rate=learning_rate or start.learning_rate,
-        seed=seed,
-    )
-    origin = "scratch" if from_scratch else f"model {checkpoint.hash}"
-    console.print(f"Training from {origin} on {len(plan.training):,} documents. {split.account}")
-    training = Run(plan, out, console)
-    for tag in training.stream.untaught:
+    plan = make_plan(start, dataset, validation, learning_rate, seed)
+    for warning in plan.warnings:
+        console.print(f"warning: {printable(warning)}")
+    for tag in plan.untaught:
         console.print(f"warning: no value of {tag} was placed, so the model will not learn it")
+    origin = "scratch" if from_scratch else f"model {checkpoint.hash}"
+    console.print(f"Training from {origin} on {len(plan.training):,} documents. {plan.account}")
+    if plan.anchors:
+        console.print(
+            f"Holding it to that model's answers on {len(plan.anchors):,} other documents."
+        )
+    training = Run(plan, out, console)
     try:
-        training.train(_budget(minutes, pages, len(plan.training), time.monotonic() - began))
-        trained, kept = training.finish()
+        training.train(plan.pace.budget(minutes, pages, time.monotonic() - began))
+        trained = training.finish()
     except KeyboardInterrupt:
         console.print("Interrupted. The same command goes on from the last saved state.")
         raise
     except OSError as error:
         raise CheckpointError(f"cannot write {out}: {error.strerror}") from None
-    console.print(f"Wrote model {trained.hash} to {out}, as it was after {kept}.")
+    _print_effects(trained, console)
+    console.print(
+        f"Wrote model {trained.checkpoint.hash} to {out}, as it was after {trained.kept}."
+    )
 
 
-def _check_out(out: Path | None) -> None:
-    """Fail now, and not when the training is done."""
-    if out is None:
-        raise TokengridError("give --out, the folder for the checkpoint, or --dry-run")
-    try:
-        if out.exists() and (not out.is_dir() or not out.name or any(out.iterdir())):
-            raise CheckpointError(f"{out} exists already; choose another --out")
-        if not unfinished(out).is_dir():
-            unfinished(out).mkdir(parents=True)
-            unfinished(out).rmdir()
-    except OSError as error:
-        raise CheckpointError(f"cannot write {out}: {error.strerror}") from None
-
-
-def _is_usable(one: Labelled) -> bool:
-    has_words = any(one.placement.example.tags)
-    return has_words and bool(one.placement.placed or not one.placement.unplaced)
-
-
-def _budget(minutes: float | None, pages: int | None, documents: int, spent: float) -> Budget:
-    if minutes is None:
-        return Budget(pages or min(max(_PAGES_A_DOCUMENT * documents, _LEAST_PAGES), _MOST_PAGES))
-    # However long the reading took, training gets a third of the time.
-    return Budget(pages or math.inf, max(60 * minutes - spent - _SAVING_SECONDS, 20 * minutes))
-
-
-def _report_placing(
+def _print_placing(
     documents: Sequence[Labelled], schema: Schema, console: Console, most: int | None
 ) -> None:
-    placed: Counter[str] = Counter()
-    given: Counter[str] = Counter()
-    for one in documents:
-        placed += one.placement.placed
-        given += one.placement.placed + one.placement.unplaced
     missing = [one for one in documents if one.placement.unplaced]
     for one in missing[:most]:
-        console.print(printable(f"{one.source}: not found: {', '.join(one.placement.unplaced)}"))
+        console.print(printable(f"{one.title}: not found: {', '.join(one.placement.unplaced)}"))
     if len(missing[:most]) < len(missing):
         console.print(f"--dry-run lists all {len(missing):,} documents with values not found.")
-    figures = (Column(title, justify="right") for title in ("values", "placed", "share"))
-    table = Table("field", *figures, box=None, pad_edge=False)
-    rows = [(tag, given[tag], placed[tag]) for tag in schema.kinds]
-    for name, count, found in [*rows, ("all", given.total(), placed.total())]:
-        table.add_row(name, str(count), str(found), f"{found / count:.1%}" if count else "")
+    table = _table("field", "values", "placed", "share")
+    for name, count, found in tally((one.placement for one in documents), schema):
+        if count or most is None:
+            table.add_row(name, str(count), str(found), f"{found / count:.1%}" if count else "")
     console.print(table)
+
+
+def _print_effects(trained: Trained, console: Console) -> None:
+    effects, groups = trained.effects, trained.effects.groups.values()
+    table = _table("before -> after", *effects.groups)
+    table.add_row("invoices", *(str(one.invoices) for one in groups))
+    table.add_row("fields F1", *("{:.3f} -> {:.3f}".format(*one.fields_f1) for one in groups))
+    if trained.checkpoint.schema.line_items:
+        scores = ("{:.3f} -> {:.3f}".format(*one.line_items_f1) for one in groups)
+        table.add_row("line items F1", *scores)
+    table.add_row("values mended", *(str(one.mended) for one in groups))
+    table.add_row("values broken", *(str(one.broken) for one in groups))
+    table.add_row("to review", *("{} -> {}".format(*one.to_review) for one in groups))
+    table.add_row("wrong, no review", *("{} -> {}".format(*one.passed_wrong) for one in groups))
+    console.print(table)
+    if effects.unlabelled:
+        console.print(f"Of {effects.unlabelled:,} of your other documents, which it has not seen:")
+        for kind, count in effects.unlabelled_changes.items():
+            console.print(f"  {count:,} {kind}: {MEANINGS[kind]}")
+        console.print(
+            f"  {effects.unlabelled - sum(effects.unlabelled_changes.values()):,} unchanged"
+        )
+    for title, tags in islice(trained.still_wrong.items(), _DOCUMENTS_SHOWN):
+        console.print(printable(f"{title}: still wrong: {', '.join(tags)}"))
+    if len(trained.still_wrong) > _DOCUMENTS_SHOWN:
+        console.print("tokengrid evaluate --misses lists all documents that are still wrong.")
+
+
+def _table(first: str, *figures: str) -> Table:
+    columns = (Column(title, justify="right") for title in figures)
+    return Table(first, *columns, box=None, pad_edge=False)

@@ -1,9 +1,12 @@
 """Cases worked out on paper."""
 
-from tests.printed import decode
+from tests.printed import CHECKPOINT, decode
+from tests.training.labelled import labelled
+from tokengrid.runtimes import open_runtime
 from tokengrid.schema import DEFAULT_SCHEMA
-from tokengrid.training.evaluation.report import HEADER, ITEMS, Score, regressions, score
+from tokengrid.training.evaluation.report import HEADER, ITEMS, Score, evaluate, regressions, score
 from tokengrid.training.evaluation.scoring import judge
+from tokengrid.training.generator import generate
 
 RESULT = decode(
     """Northern{vendor_name} Trading{vendor_name} Co{vendor_name}
@@ -41,3 +44,18 @@ def test_a_regression_is_a_fall_beyond_the_tolerance():
     before = scores(same=0.9, within=0.9, fell=0.9, spurious=0)
     now = scores(same=0.9, within=0.89, fell=0.88, new=0.1)
     assert regressions(now, before, tolerance=0.01) == ["fell"]
+
+
+def test_the_network_runs_once_a_document_for_values_and_for_words(monkeypatch):
+    runtime, runs = open_runtime(CHECKPOINT, "cpu", 1), []
+    run = runtime.run
+    monkeypatch.setattr(runtime, "run", lambda features: runs.append(1) or run(features))
+    documents = []
+    for example in map(generate, range(4)):
+        for page in example.document.pages:
+            page.words.reverse()  # a document's words are in no order
+        fields = {name: example.fields.get(name) for name in CHECKPOINT.schema.fields}
+        documents.append(labelled(example.document, fields, schema=CHECKPOINT.schema))
+    evaluation, _ = evaluate(CHECKPOINT, runtime, documents)
+    assert len(runs) == len(documents)
+    assert evaluation.paper.macro_f1 > 0.7

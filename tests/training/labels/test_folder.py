@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from tokengrid.document import Hints
-from tokengrid.schema import DEFAULT_SCHEMA
+from tokengrid.schema import FULL_SCHEMA
 from tokengrid.training.labels.folder import read_folder
 from tokengrid.training.labels.label import LabelError
 from tokengrid.training.labels.schema_file import SchemaFile
@@ -48,8 +48,8 @@ def read(data, sheet=None, hints=None, **labels):
         (data / "booked.csv").write_text(sheet, "utf-8")
     for name, label in labels.items():
         (data / "labels" / f"{name}.json").write_text(json.dumps(label))
-    folder = read_folder(data, SchemaFile(DEFAULT_SCHEMA), None, hints or Hints())
-    found = {path.name: (one.fields, one.line_items) for path, one in folder.labels.items()}
+    folder = read_folder(data, SchemaFile(FULL_SCHEMA), None, hints or Hints())
+    found = {file.content.name: (one.fields, one.line_items) for file, one in folder.labelled}
     return found, "\n".join(folder.problems)
 
 
@@ -64,8 +64,16 @@ def read(data, sheet=None, hints=None, **labels):
         CLEAN.replace("2024-03-04", "3/4/2024").replace("2024-03-25", "3/25/2024"),
         CLEAN.replace(",", "\t").replace('"Bolts\t long"', "Bolts, long"),
         CLEAN.replace("2024-03-04", "45355").replace("1234.50", "1.23450E+03"),
+        CLEAN.replace("\n", ",4711\n").replace("amount,4711", "amount,Cost centre"),
+        CLEAN + "Total,,,1229.50,,,1234.50\n",
+        CLEAN + ",,Summe März,1229.50,,,\n",
+        CLEAN + ",,,1229.50,,,\n,,,,,,\n",
+        CLEAN.replace("b.pdf", ",,,,,Subtotal,1234.50\nb.pdf"),
     ],
-    ids=["clean", "german", "american", "tabs", "unformatted"],
+    ids=[
+        *("clean", "german", "american", "tabs", "unformatted", "extra column"),
+        *("totals", "totals with a caption", "bare totals", "subtotals"),
+    ],
 )
 def test_a_spreadsheet_as_people_save_it_reads_like_a_clean_one(tmp_path, sheet):
     assert read(tmp_path, sheet) == (EXPECTED, "")
@@ -106,7 +114,6 @@ def test_what_a_spreadsheet_loses_is_reported_and_the_rest_is_kept(tmp_path):
     )
     assert found == {"a.pdf": ({"tax": ["2"]}, None)}
     for cause in (
-        "unknown column 'invoice_nr', which the schema lacks (did you mean invoice_number?)",
         "row 2: total is the error of a formula",
         "row 2: iban was rounded",
         "row 3: there is no document 'c'",
@@ -166,3 +173,53 @@ def test_a_label_that_fits_two_documents_goes_to_neither(tmp_path):
     found, problems = read(tmp_path, a={"fields": {"tax": []}})
     assert not found
     assert "fits both" in problems
+
+
+def test_a_column_that_is_passed_over_is_named_with_what_it_may_mean(tmp_path):
+    (tmp_path / "booked.csv").write_text("file,total,invoice_nr\na,1,7\nb,2,8\n")
+    [note] = read_folder(tmp_path, SchemaFile(FULL_SCHEMA), None, Hints()).notes
+    assert "'invoice_nr', which the schema lacks (did you mean invoice_number?)" in note
+
+
+def test_an_item_that_is_named_like_a_total_is_kept(tmp_path):
+    found, _ = read(tmp_path, "file,description,amount\na,Oil,1\n,Total Diesel,2\n")
+    assert [row["amount"] for row in found["a.pdf"][1]] == [["1"], ["2"]]
+
+
+@pytest.mark.parametrize("error", ["#N/A", "#REF!", "#GETTING_DATA"])
+def test_an_error_cell_of_a_workbook_is_named(tmp_path, error):
+    book = openpyxl.Workbook()
+    book.active.append(["File", "Vendor name", "Total"])
+    book.active.append(["a.pdf", error, 5])
+    book.active["B2"].data_type = "e"
+    book.save(tmp_path / "booked.xlsx")
+    found, problems = read(tmp_path)
+    assert found == {"a.pdf": ({"total": ["5"]}, None)}
+    assert "row 2: vendor_name is the error of a formula" in problems
+
+
+def test_a_period_is_read_in_any_spelling(tmp_path):
+    sheet = "file,service_period\na,01.03.2024 - 31.03.2024\nb,2024-03-01/2024-03-31\n"
+    march = ({"service_period": ["2024-03-01/2024-03-31"]}, None)
+    assert read(tmp_path, sheet) == ({"a.pdf": march, "b.pdf": march}, "")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("booked.csv", "file,part,first_page,last_page,total\na,x.pdf,1,2,5\na,x.pdf,3,,7\n"),
+        (
+            "labels/a.json",
+            '[{"part": "x.pdf", "page_range": [1, 2], "fields": {"total": "5"}},'
+            ' {"part": "x.pdf", "page_range": [3, 3], "fields": {"total": "7"}}]',
+        ),
+    ],
+)
+def test_each_invoice_of_a_file_has_a_label_of_its_own(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    labels = read_folder(tmp_path, SchemaFile(FULL_SCHEMA), None, Hints())
+    assert [(file.part, one.page_range, one.fields) for file, one in labels.labelled] == [
+        ("x.pdf", (1, 2), {"total": ["5"]}),
+        ("x.pdf", (3, 3), {"total": ["7"]}),
+    ]
+    assert [file.content.name for file, _ in labels.unlabelled] == ["b.pdf"]

@@ -1,10 +1,11 @@
 import pytest
 
 from tests.training.labelled import labelled, words_of
-from tokengrid.schema import DEFAULT_SCHEMA
+from tokengrid.schema import FULL_SCHEMA
 from tokengrid.training.generator import generate
 from tokengrid.training.labels.label import Region
 from tokengrid.training.placing.placement import Choice
+from tokengrid.training.placing.tracing import Tracer
 
 
 def tagged(placement, tag, row=-1):
@@ -28,6 +29,9 @@ def tagged(placement, tag, row=-1):
         ("iban", "DE89370400440532013000", "DE89 3704 0044 0532 0130 00"),
         ("vendor_name", "Müller & Söhne GmbH", "MULLER & SOHNF GMBH"),
         ("currency", "EUR", "€"),
+        ("service_period", "2024-03-01/2024-03-31", "01.03. - 31.03.2024"),
+        ("service_period", "2024-03-01/2024-03-31", "March 2024"),
+        ("service_period", "2023-12-15/2024-01-14", "Dec 15 - Jan 14, 2024"),
     ],
 )
 def test_a_value_is_found_in_another_spelling(name, value, printed):
@@ -92,11 +96,48 @@ def test_boxes_name_words_outright_and_give_their_values():
     assert "item.description" in one.placement.open_tags
 
 
+def test_labels_without_units_and_discounts_teach_the_rows_and_nothing_about_those():
+    rows = [{"description": "Oil", "amount": "9"}]
+    placement = labelled("Oil | 2 l | 10% | 9.00", {}, rows).placement
+    assert {"item.unit", "item.discount_rate", "item.discount"} <= placement.open_tags
+    assert placement.example.rows_known
+
+
+def test_a_pick_settles_where_a_value_stands_and_its_other_places_teach_nothing():
+    picks = [Region("total", (30, 33, 90, 45))]
+    placement = labelled("Nets 5.00\nSums 5.00", {"total": "5"}, picks=picks).placement
+    assert placement.example.tags == [["background", "?", "background", "total"]]
+
+
+def test_a_picked_cell_is_taken_as_it_is_and_the_other_cells_are_searched():
+    rows = [{"description": "Nuts", "amount": "5"}, {"description": "Oils", "amount": "7"}]
+    picks = [Region("amount", (30, 33, 90, 45), row=1)]
+    placement = labelled("Nuts 5.00\nOils free", {}, rows, picks=picks).placement
+    assert tagged(placement, "item.amount", 0) == "5.00"
+    assert tagged(placement, "item.amount", 1) == "free"
+
+
 def test_each_row_of_a_long_table_of_like_rows_is_placed_on_its_own_line():
     rows = [{"description": f"Call to line {n}", "quantity": "1"} for n in range(5000, 5300)]
     page = "\n".join(" | ".join(row.values()) for row in rows)
     example = labelled(page, {}, rows).placement.example
     assert example.rows == [[row for row in range(300) for _ in range(5)]]
+
+
+@pytest.mark.parametrize("description", ["Monthly fee", "Item {} of lot {}"])
+def test_the_work_on_rows_that_recur_grows_as_their_number_does(description, monkeypatch):
+    follow, followed = Tracer._follow, []
+    monkeypatch.setattr(Tracer, "_follow", lambda *given: followed.append(1) or follow(*given))
+
+    def work(count):
+        followed.clear()
+        texts = (description.format(*divmod(n, 10)) for n in range(count))
+        rows = [{"description": text, "amount": "0.55"} for text in texts]
+        placement = labelled("\n".join(" | ".join(r.values()) for r in rows), {}, rows).placement
+        assert not placement.unplaced
+        return len(followed)
+
+    assert work(300) <= 6 * work(60)
 
 
 def test_values_alone_recover_the_tags_of_generated_invoices():
@@ -107,7 +148,7 @@ def test_values_alone_recover_the_tags_of_generated_invoices():
         given += placement.placed.total() + placement.unplaced.total()
         true = {(text, tag) for text, tag, _ in words_of(example)}
         for text, tag, _ in words_of(placement.example):
-            if tag in DEFAULT_SCHEMA.tags[1:]:
+            if tag in FULL_SCHEMA.tags[1:]:
                 sure += 1
                 right += (text, tag) in true
     assert placed / given > 0.98

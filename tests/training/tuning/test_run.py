@@ -13,24 +13,29 @@ from tokengrid.errors import CheckpointError
 from tokengrid.network.checkpoint import Calibration
 from tokengrid.network.pytorch.storage import load_network
 from tokengrid.runtimes.pytorch import PyTorchRuntime
-from tokengrid.schema import DEFAULT_SCHEMA, Schema
+from tokengrid.schema import Schema
 from tokengrid.training.evaluation.scoring import f1, judge_example
 from tokengrid.training.generator import generate
+from tokengrid.training.labels.dataset import Dataset
 from tokengrid.training.labels.schema_file import SchemaFile
 from tokengrid.training.learning.loop import Budget
+from tokengrid.training.learning.state import unfinished
 from tokengrid.training.tuning.history import Report
-from tokengrid.training.tuning.run import Plan, Run, is_worth_keeping, unfinished
+from tokengrid.training.tuning.plan import make_plan
+from tokengrid.training.tuning.run import Run, is_worth_keeping
 from tokengrid.training.tuning.start import plan_start
 
+SCHEMA = CHECKPOINT.schema
 QUIET = Console(quiet=True)
 DOCUMENTS = [
     labelled(
         f"Corner Shop\nTicket T-{n}00 | 2024-01-{n:02}\nCharged | {n}.50\nPoints | {n}7.00",
         {"total": f"{n}7.00"},
+        schema=SCHEMA,
     )
     for n in range(1, 9)
 ]
-PLAN = Plan(plan_start(CHECKPOINT, SchemaFile(DEFAULT_SCHEMA), False), DOCUMENTS, [], 1e-3, seed=0)
+PLAN = make_plan(plan_start(CHECKPOINT, SchemaFile(SCHEMA), False), Dataset(DOCUMENTS[1:], [], []))
 
 
 def kept_weights(out):
@@ -58,8 +63,8 @@ def test_an_interrupted_run_ends_with_the_weights_of_one_that_was_not(tmp_path, 
 
 def test_labels_of_one_field_teach_it_and_leave_the_other_fields_as_good_as_they_were(tmp_path):
     network = load_network(CHECKPOINT)
-    predictor = PyTorchRuntime("test", network, CHECKPOINT.architecture, len(DEFAULT_SCHEMA.tags))
-    decoder = Decoder(DEFAULT_SCHEMA, Calibration(), None)
+    predictor = PyTorchRuntime("test", network, CHECKPOINT.architecture, len(SCHEMA.tags))
+    decoder = Decoder(SCHEMA, Calibration(), None)
     examples = [generate(seed) for seed in range(20)]
 
     def extract(document):
@@ -67,15 +72,13 @@ def test_labels_of_one_field_teach_it_and_leave_the_other_fields_as_good_as_they
         return decoder.decode(encoded.transcript, predictor.run(encoded.features))
 
     def general_f1():
-        return f1(
-            [j for e in examples for j in judge_example(DEFAULT_SCHEMA, extract(e.document), e)]
-        )
+        return f1([j for e in examples for j in judge_example(SCHEMA, extract(e.document), e)])
 
     before = general_f1()
-    Run(replace(PLAN, training=DOCUMENTS[1:]), tmp_path / "out", QUIET).train(Budget(200))
+    Run(PLAN, tmp_path / "out", QUIET).train(Budget(200))
     network.load_state_dict(kept_weights(tmp_path / "out"))
     assert extract(DOCUMENTS[0].document).fields["total"].value == "17.00"
-    assert general_f1() > before - 0.03
+    assert general_f1() > before - 0.01
 
 
 def test_fields_start_from_the_weights_of_their_namesakes_or_of_what_they_are_like():
@@ -83,7 +86,7 @@ def test_fields_start_from_the_weights_of_their_namesakes_or_of_what_they_are_li
         Schema({"shop": "text", "total": "amount", "till": "identifier"}), {"shop": "vendor_name"}
     )
     old, new = load_network(CHECKPOINT), plan_start(CHECKPOINT, wanted, False).network()
-    rows = [DEFAULT_SCHEMA.tags.index(tag) for tag in ("background", "vendor_name", "total")]
+    rows = [SCHEMA.tags.index(tag) for tag in ("background", "vendor_name", "total")]
     assert torch.equal(new.segmentation.weight[:3], old.segmentation.weight[rows])
     assert torch.equal(new.text.weight, old.text.weight)
     scratch = plan_start(CHECKPOINT, wanted, True).network()

@@ -13,7 +13,8 @@ from msgspec import Struct
 
 from tokengrid.decoding import Decoder
 from tokengrid.errors import TokengridError
-from tokengrid.features.encoding import Encoder
+from tokengrid.features.encoding import Encoded, Encoder
+from tokengrid.features.tensors import Prediction
 from tokengrid.network.checkpoint import Checkpoint
 from tokengrid.result import Producer
 from tokengrid.runtimes import Runtime
@@ -25,6 +26,8 @@ from tokengrid.training.learning.samples import label_tiles
 from tokengrid.training.placing.placement import Placement
 from tokengrid.training.tuning.targets import settle
 from tokengrid.version import VERSION
+from tokengrid.writers import naming
+from tokengrid.writers.whole import replacing
 
 HEADER, ITEMS = "all fields", "all line items"  # no tag has a space
 
@@ -64,7 +67,7 @@ def evaluate(
         prediction = runtime.run(encoded.features)
         result = decoder.decode(encoded.transcript, prediction)
         judgements.append(judge(schema, result, one.label.fields, one.label.line_items))
-        comparisons.append(_compare(one.placement, encoder, runtime, schema))
+        comparisons.append(_compare(one.placement, encoded, prediction, schema))
     truth = [(Path(one.source).stem, one.label.fields, one.label.line_items) for one in documents]
     digest = hashlib.sha256(msgspec.json.encode(truth, order="deterministic")).hexdigest()[:12]
     scores = score([judgement for found in judgements for judgement in found], schema)
@@ -99,6 +102,24 @@ def read_evaluation(path: Path) -> Evaluation:
         raise TokengridError(f"{path} is no report of tokengrid evaluate: {error}") from None
 
 
+def write_evaluation(path: Path, evaluation: Evaluation) -> None:
+    """Write a report, whole or not at all."""
+    with naming(path), replacing([path]) as [file]:
+        file.write(msgspec.json.format(msgspec.json.encode(evaluation)) + b"\n")
+
+
+def gate(now: Evaluation, baseline: Path | None, tolerance: float, out: Path | None) -> list[str]:
+    """The scores that fell below those in `baseline`. Writes `now` to `out`."""
+    before = read_evaluation(baseline) if baseline else None
+    if before and before.labels != now.labels:
+        raise TokengridError(f"{baseline} was scored on other documents, labels or fields")
+    worse = regressions(now.scores, before.scores, tolerance) if before else []
+    # A regression does not replace the baseline that showed it.
+    if out and not (worse and baseline and out.resolve() == baseline.resolve()):
+        write_evaluation(out, now)
+    return worse
+
+
 def regressions(now: dict[str, Score], before: dict[str, Score], tolerance: float) -> list[str]:
     """The scores whose F1 fell by more than `tolerance`."""
     return [
@@ -109,12 +130,13 @@ def regressions(now: dict[str, Score], before: dict[str, Score], tolerance: floa
 
 
 def _compare(
-    placement: Placement, encoder: Encoder, runtime: Runtime, schema: Schema
+    placement: Placement, encoded: Encoded, prediction: Prediction, schema: Schema
 ) -> Comparison:
     """Any place of a repeated value is right, and an open tag on an unlabelled word no error."""
-    encoded = encoder.encode(placement.example.document)
-    prediction = runtime.run(encoded.features)
-    samples = label_tiles(placement.example, encoded, placement.with_marks(schema))
+    # A placement holds each page's words in reading order, and not in the document's.
+    pages = encoded.transcript.places[0]
+    in_order = replace(encoded, origins=np.arange(len(pages)) - pages.searchsorted(pages))
+    samples = label_tiles(placement.example, in_order, placement.with_marks(schema))
     comparison = compare(encoded.transcript.texts, samples, prediction)
     true, found = comparison.true_tags, comparison.found_tags
     background = schema.tags.index(BACKGROUND)

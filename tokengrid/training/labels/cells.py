@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from tokengrid.training.labels.label import LabelError
-from tokengrid.training.labels.spelling import Cell
+from tokengrid.training.labels.spelling import FORMULA_ERROR, Cell
 
 Rows = list[list[Cell]]  # a blank cell is ""
 
@@ -81,8 +81,10 @@ def _read_workbook(path: Path) -> dict[str, Rows]:
 
 def _cell(cell: Any) -> Cell:  # noqa: ANN401 - openpyxl is not typed
     value = cell.value
-    if value is None or cell.data_type == "e":
+    if value is None:
         return ""
+    if cell.data_type == "e" and not FORMULA_ERROR.fullmatch(str(value)):
+        return "#VALUE!"
     if isinstance(value, date):
         return value.date() if isinstance(value, datetime) else value
     if isinstance(value, int | float) and not isinstance(value, bool):

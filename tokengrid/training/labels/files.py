@@ -1,4 +1,4 @@
-"""A label file: JSON with the values of one document."""
+"""A label file: JSON with the values of one invoice, or a list of them for a file of several."""
 
 import codecs
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from tokengrid.document import Hints
-from tokengrid.schema import DEFAULT_SCHEMA, Kind, Schema
+from tokengrid.schema import FULL_SCHEMA, Kind, Schema
 from tokengrid.training.labels.label import (
     FORMAT_VERSION,
     Label,
@@ -30,6 +30,8 @@ class _File(Struct):
     line_items: list[_Given] | None = None
     words: list[Region] = []
     vendor_key: str | None = None
+    part: str | None = None
+    page_range: tuple[int, int] | None = None
 
 
 class LabelFiles:
@@ -40,17 +42,21 @@ class LabelFiles:
         self._spelling = Spelling.of([], Hints(hints.date_order, hints.decimal_mark or "."))
         self._unknown: set[str] = set()
 
-    def read(self, path: Path) -> Label | None:
-        """None if the file is no label."""
+    def read(self, path: Path) -> list[Label]:
+        """None of them if the file is no label."""
         try:
             content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
-            given = msgspec.json.decode(content, type=_File)
+            given = msgspec.json.decode(content, type=_File | list[_File])
         except OSError as error:
             self._problems.append(f"cannot read {path}: {error.strerror}")
-            return None
+            return []
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             self._problems.append(f"{path} is no label in UTF-8 JSON: {error}")
-            return None
+            return []
+        invoices = given if isinstance(given, list) else [given]
+        return [label for invoice in invoices if (label := self._label(path, invoice))]
+
+    def _label(self, path: Path, given: _File) -> Label | None:
         if given.format_version != FORMAT_VERSION:
             raise LabelError(
                 f"{path} has format version {given.format_version}, and this release reads "
@@ -60,6 +66,7 @@ class LabelFiles:
             self._problems.append(f'{path} has no "fields", "line_items" or "words"')
             return None
         label = Label(str(path), self._values(path, given.fields, False), vendor=given.vendor_key)
+        label.part, label.page_range = given.part, given.page_range
         if given.line_items is not None and self._schema.line_items:
             label.line_items = [self._values(path, row, True) for row in given.line_items]
         label.regions = [r for r in given.words if self._kind(path, r.field, r.row is not None)]
@@ -85,7 +92,7 @@ class LabelFiles:
 
         kinds = table(self._schema)
         # Leaving out a default field is the schema's choice, and no slip of the label's.
-        if name not in kinds and name not in table(DEFAULT_SCHEMA) and name not in self._unknown:
+        if name not in kinds and name not in table(FULL_SCHEMA) and name not in self._unknown:
             self._unknown.add(name)
             what = "line-item column" if in_row else "field"
             self._problems.append(

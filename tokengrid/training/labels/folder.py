@@ -2,69 +2,71 @@
 
 import unicodedata
 from collections import defaultdict
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from msgspec.structs import replace
+
 from tokengrid.document import Hints
+from tokengrid.readers import File
 from tokengrid.training.labels.files import LabelFiles
-from tokengrid.training.labels.label import Label, LabelError
+from tokengrid.training.labels.label import Label, LabelError, Labels
 from tokengrid.training.labels.schema_file import SchemaFile
 from tokengrid.training.labels.sheet import Spreadsheet
 
 _SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
 
 
-@dataclass(frozen=True)
-class Folder:
-    """The labels by document, in the order of the paths."""
-
-    labels: dict[Path, Label]
-    unlabelled: int
-    problems: list[str]  # what was left out, and why
-
-
-def read_folder(data: Path, schema: SchemaFile, source: Path | None, hints: Hints) -> Folder:
+def read_folder(data: Path, schema: SchemaFile, source: Path | None, hints: Hints) -> Labels:
     """Pair `data/documents` with `source`, or with the labels that `data` holds."""
     root = data / "documents"
     if not root.is_dir():
         raise LabelError(f"{root} is no folder; {data} must hold documents/ and their labels")
     documents = _Documents(root)
     problems: list[str] = []
+    notes: list[str] = []
     source = source or _find_labels(data)
     if source.is_dir():
         files = LabelFiles(schema.schema, hints, problems)
-        named = {
-            path.relative_to(source).with_suffix("").as_posix(): label
+        named = [
+            (path.relative_to(source).with_suffix("").as_posix(), label)
             for path in _files(source)
-            if path.suffix.lower() == ".json" and (label := files.read(path))
-        }
+            if path.suffix.lower() == ".json"
+            for label in files.read(path)
+        ]
     else:
-        sheet = Spreadsheet(schema, lambda name: bool(documents.named(name)), problems)
+        sheet = Spreadsheet(schema, lambda name: bool(documents.named(name)), problems, notes)
         named = sheet.read(source, hints)
 
-    labels: dict[Path, Label] = {}
-    for name, label in named.items():
+    labels: dict[Path, dict[object, Label]] = defaultdict(dict)
+    for name, label in named:
         match documents.named(name):
             case []:
                 problems.append(f"{label.origin}: there is no document {name!r} in {root}")
-            case [path] if path in labels:
-                problems.append(f"{label.origin}: {path} has a label in {labels[path].origin}")
             case [path]:
-                labels[path] = label
+                first_label = labels[path].setdefault((label.part, label.page_range), label)
+                if first_label is not label:
+                    problems.append(f"{label.origin}: {path} has a label in {first_label.origin}")
             case [first, second, *_]:
                 problems.append(f"{label.origin} fits both {first} and {second}")
-    return Folder(dict(sorted(labels.items())), documents.count - len(labels), problems)
+    found = Labels(problems=problems, notes=notes)
+    for path in documents.paths:
+        for label in labels[path].values():
+            found.labelled.append((replace(File.at(path), part=label.part), label))
+        if not labels[path]:
+            found.unlabelled.append((File.at(path), Label(str(path))))
+    if found.unlabelled:
+        notes.append(f"{len(found.unlabelled):,} documents have no label.")
+    return found
 
 
 class _Documents:
     """Finds files by their names, with or without folder and suffix, in any letter case."""
 
     def __init__(self, root: Path) -> None:
-        paths = _files(root)
-        self.count = len(paths)
+        self.paths = _files(root)
         self._exact: dict[str, list[Path]] = defaultdict(list)
         self._by_name: dict[str, list[Path]] = defaultdict(list)
-        for path in paths:
+        for path in self.paths:
             relative = PurePosixPath(_folded(path.relative_to(root).as_posix()))
             for spelling in {relative, relative.with_suffix("")}:
                 self._exact[str(spelling)].append(path)

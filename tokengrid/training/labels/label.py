@@ -1,4 +1,4 @@
-"""What is known of one document."""
+"""What is known of one invoice."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from tokengrid.boxes import Box
 from tokengrid.errors import TokengridError
+from tokengrid.readers import File
 
 FORMAT_VERSION = 1
 
@@ -30,13 +31,30 @@ class Region(Struct, frozen=True, forbid_unknown_fields=True):
 
 @dataclass
 class Label:
-    """Values are spelt as `Field.value` spells them. `line_items` is None where unknown."""
+    """Values are spelt as `Field.value` spells them. `line_items` is None where unknown.
+
+    `picks` say where some of the values stand; their `row` is an index into `line_items`.
+    Pages count from the start of the file, or of its `part`.
+    """
 
     origin: str  # where a person finds the label
     fields: Values = field(default_factory=dict)
     line_items: list[Values] | None = None
     regions: list[Region] = field(default_factory=list)
     vendor: str | None = None
+    picks: list[Region] = field(default_factory=list)
+    part: str | None = None
+    page_range: tuple[int, int] | None = None
+
+
+@dataclass
+class Labels:
+    """A user's invoices, each with its file. An unlabelled one's label only names its pages."""
+
+    labelled: list[tuple[File, Label]] = field(default_factory=list)
+    unlabelled: list[tuple[File, Label]] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # what was left out, and why
+    notes: list[str] = field(default_factory=list)  # what was passed over, and is no fault
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tokengrid.document import Hints
-from tokengrid.schema import DEFAULT_SCHEMA, item_tag
+from tokengrid.schema import FULL_SCHEMA, item_tag
 from tokengrid.training.evaluation.scoring import same_value
 from tokengrid.training.labels.cells import HEADER_WITHIN, Rows, read_sheets
 from tokengrid.training.labels.label import Label, LabelError, Values, suggestion
 from tokengrid.training.labels.schema_file import SchemaFile
 from tokengrid.training.labels.spelling import Cell, Spelling, UnreadableValueError
+from tokengrid.training.labels.totals import is_totals
 
 _ABSENT = ("-", "–", "—")
 _VENDOR = "vendor_key"
 _DOCUMENT_HEADINGS = ("document", "file", "filename", "source")
+_PART, _FIRST_PAGE, _LAST_PAGE = "part", "first_page", "last_page"
+_TAXES_SHEET_MARK = "signed_amount"  # of an export, whose taxes are no line items
 _SEPARATORS = re.compile(r"[\W_]+")
 
 
@@ -25,15 +28,24 @@ class _Row:
     document: str
     vendor: str
     cells: dict[str, Cell]  # by tag, without the blank ones
+    part: str | None
+    page_range: tuple[int, int] | None
 
 
 class Spreadsheet:
-    """Reads a CSV or XLSX file for one schema, and notes in `problems` what it has to leave out."""
+    """Reads a CSV or XLSX file for one schema.
+
+    What it has to leave out goes to `problems`, and what any export has besides to `notes`.
+    """
 
     def __init__(
-        self, schema: SchemaFile, is_document: Callable[[str], bool], problems: list[str]
+        self,
+        schema: SchemaFile,
+        is_document: Callable[[str], bool],
+        problems: list[str],
+        notes: list[str],
     ) -> None:
-        self._is_document, self._problems = is_document, problems
+        self._is_document, self._problems, self._notes = is_document, problems, notes
         self._fields, self._kinds = schema.schema.fields, schema.schema.kinds
         self._tags = (
             {_plain(name): item_tag(name) for name in schema.schema.line_items}
@@ -41,8 +53,8 @@ class Spreadsheet:
             | {_plain(heading): tag for tag, heading in schema.columns.items()}
         )
 
-    def read(self, path: Path, hints: Hints) -> dict[str, Label]:
-        """The labels, by the name that the spreadsheet gives their documents."""
+    def read(self, path: Path, hints: Hints) -> list[tuple[str, Label]]:
+        """The labels, each with the name that the spreadsheet gives its file."""
         sheets = read_sheets(path, lambda cell: _plain(cell) in self._tags)
         rows = [row for name, cells in sheets.items() for row in self._rows(name, cells)]
         if not rows:
@@ -52,12 +64,13 @@ class Spreadsheet:
             )
         cells = ((self._kinds[tag], cell) for row in rows for tag, cell in row.cells.items())
         spelling = Spelling.of(cells, hints)
-        labels: dict[str, Label] = {}
+        labels: dict[tuple[str, object, object], Label] = {}
         for row in rows:
-            label = labels.setdefault(row.document, Label(row.where))
+            blank = Label(row.where, part=row.part, page_range=row.page_range)
+            label = labels.setdefault((row.document, row.part, row.page_range), blank)
             label.vendor = label.vendor or row.vendor or None
             self._add(label, row, spelling)
-        return labels
+        return [(document, label) for (document, _, _), label in labels.items()]
 
     def _rows(self, sheet: str, rows: Rows) -> list[_Row]:
         counts = [sum(_plain(cell) in self._tags for cell in row) for row in rows[:HEADER_WITHIN]]
@@ -66,9 +79,17 @@ class Spreadsheet:
         start = counts.index(max(counts))
         header, body = rows[start], rows[start + 1 :]
         headings = list(map(_plain, header))
+        if _plain(_TAXES_SHEET_MARK) in headings:
+            return []
         key = self._document_column(sheet, headings, body)
-        vendor = headings.index(_plain(_VENDOR)) if _plain(_VENDOR) in headings else None
-        columns = self._columns(sheet, header, {key, vendor})
+        extras = {
+            name: headings.index(_plain(name))
+            for name in (_VENDOR, _PART, _FIRST_PAGE, _LAST_PAGE)
+            if _plain(name) in headings and _plain(name) not in self._tags
+        }
+        columns = self._columns(sheet, header, {key, *extras.values()})
+
+        last = max((at for at, row in enumerate(body, start + 2) if any(map(str, row))), default=0)
 
         found: list[_Row] = []
         for number, listed in enumerate(body, start + 2):
@@ -80,12 +101,21 @@ class Spreadsheet:
                 self._problems.append(f"{where} has more cells than the header")
                 continue
             document = str(row.get(key, ""))
-            # Under a merged cell, a further line item has nothing but its own cells.
-            if not document and found and self._fields.keys().isdisjoint(cells):
-                document = found[-1].document
-            if document:
-                name = "" if vendor is None else str(row.get(vendor, ""))
-                found.append(_Row(where, document, name, cells))
+            extra = {name: str(row.get(at, "")) for name, at in extras.items()}
+            above = found[-1].cells if found and number == last and not document else None
+            if not self._is_document(document) and is_totals(listed, cells, self._kinds, above):
+                self._notes.append(f"{where} is left out as a row of totals")
+            elif document:
+                try:
+                    part, pages = _place_in_file(document, extra)
+                except ValueError:
+                    self._problems.append(f"{where}: first_page or last_page is no whole number")
+                    continue
+                vendor = extra.get(_VENDOR, "")
+                found.append(_Row(where, document, vendor, cells, part, pages))
+            elif found and self._fields.keys().isdisjoint(cells):
+                # Under a merged cell, a further line item has nothing but its own cells.
+                found.append(replace(found[-1], where=where, cells=cells))
             else:
                 self._problems.append(f"{where} names no document")
         return found
@@ -108,14 +138,14 @@ class Spreadsheet:
 
     def _columns(self, sheet: str, header: list[Cell], taken: set[int | None]) -> dict[str, int]:
         columns: dict[str, int] = {}
-        left_out = {*map(_plain, (*DEFAULT_SCHEMA.fields, *DEFAULT_SCHEMA.line_items)), ""}
+        left_out = {*map(_plain, (*FULL_SCHEMA.fields, *FULL_SCHEMA.line_items)), ""}
         for at, heading in enumerate(header):
             if tag := self._tags.get(_plain(heading)):
                 if columns.setdefault(tag, at) != at:
                     raise LabelError(f"{sheet} has two columns for {tag}")
             elif at not in taken and _plain(heading) not in left_out:
-                self._problems.append(
-                    f"{sheet}: unknown column {str(heading)!r}, which the schema lacks"
+                self._notes.append(
+                    f"{sheet}: passing over the column {str(heading)!r}, which the schema lacks"
                     + suggestion(str(heading).lower(), self._kinds)
                 )
         return columns
@@ -136,10 +166,24 @@ class Spreadsheet:
             if earlier != accepted and not (
                 earlier and accepted and same_value(kind, earlier[0], accepted[0])
             ):
-                raise LabelError(f"{where} differs from an earlier row of the same document")
+                raise LabelError(
+                    f"{where} differs from an earlier row of the same document. If the file holds "
+                    f"several invoices, add the columns {_FIRST_PAGE} and {_LAST_PAGE}"
+                )
         if item:
             label.line_items = label.line_items or []
             label.line_items += [item] if any(item.values()) else []
+
+
+def _place_in_file(
+    document: str, extra: dict[str, str]
+) -> tuple[str | None, tuple[int, int] | None]:
+    """Raises `ValueError`."""
+    # In a ledger, a column "Part" may as well hold the numbers of spare parts.
+    has_parts = _FIRST_PAGE in extra or document.lower().endswith((".zip", ".eml"))
+    first = extra.get(_FIRST_PAGE)
+    pages = (int(first), int(extra.get(_LAST_PAGE) or first)) if first else None
+    return (extra.get(_PART) or None) if has_parts else None, pages
 
 
 def _plain(heading: Cell) -> str:

@@ -16,10 +16,13 @@ from tokengrid.values.numbers import decimal_marks
 
 Cell = str | Decimal | date
 
+# As Excel writes them in English and some other languages, and as LibreOffice does.
+FORMULA_ERROR = re.compile(r"#(?:N/[ADB]|NV|[¡¿]?[A-ZÀ-Þ/0.]+[!?]|#+)|Err:\d{3}")
+
 _EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?E[+-]\d\d", re.IGNORECASE)
-_FORMULA_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 _DAY_NUMBER = re.compile(r"([345]\d{4})(?:[.,]\d+)?")  # a date that lost its format, 1982-2064
 _DAY_ZERO = date(1899, 12, 30)
+_DAYS = ("date", "period")
 _MARKS: tuple[DecimalMark, ...] = (".", ",")
 _ORDERS: tuple[DateOrder, ...] = ("DMY", "MDY")
 
@@ -61,7 +64,7 @@ class Spelling:
     def value(self, kind: Kind, cell: Cell, where: str) -> str:
         """Raises `UnreadableValueError`, or `LabelError` if the cell has two readings."""
         text = f"{cell:f}" if isinstance(cell, Decimal) else str(cell)
-        if _FORMULA_ERROR.fullmatch(text):
+        if FORMULA_ERROR.fullmatch(text):
             raise UnreadableValueError(f"{where} is the error of a formula")
         if kind == "date" and (number := _DAY_NUMBER.fullmatch(text)):
             return str(_DAY_ZERO + timedelta(int(number[1])))
@@ -80,7 +83,7 @@ class Spelling:
             for order in self.orders
         }
         if len(readings) > 1:
-            fix = "--date-order DMY or MDY" if kind == "date" else "--decimal-mark , or ."
+            fix = "--date-order DMY or MDY" if kind in _DAYS else "--decimal-mark , or ."
             raise LabelError(f"{where} can be read in two ways; give {fix}")
         if (value := readings.pop()) is None:
             raise UnreadableValueError(f"{where} cannot be read as a value of kind {kind}")

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from tokengrid.network.pytorch import Network
 from tokengrid.network.pytorch.anchors import anchor_loss
-from tokengrid.network.pytorch.base import IGNORED
 from tokengrid.training.learning.samples import Batch
+from tokengrid.training.learning.teacher import Teacher
 
 ITEM_WEIGHT = 3.0
 
@@ -42,12 +42,21 @@ def dice_loss(probabilities: Tensor, targets: Tensor) -> Tensor:
 
 
 def total_loss(
-    network: Network, batch: Batch, weights: Tensor, item_head: str, objective: Objective
+    network: Network,
+    batch: Batch,
+    weights: Tensor,
+    item_head: str,
+    objective: Objective,
+    teacher: Teacher | None = None,
 ) -> Tensor:
-    """Equation 2. Words and rows whose labels are unknown add nothing."""
+    """Equation 2. Words and rows whose labels are unknown add nothing, but for a `teacher`."""
     logits, items = network.logits(batch.ids, batch.geometry, batch.grid, batch.image)
     targets = network.site_tags(batch.tags, batch.grid)
-    known = targets != IGNORED
+    known = targets >= 0
+    held, labelled_share = logits.new_zeros((), dtype=torch.float32), 1.0
+    if teacher:
+        held = teacher.loss(logits.float(), items if item_head == "heatmap" else None, batch)
+        labelled_share = known.any(1).float().mean().item()
     logits = _widen_background(logits.float(), targets, batch.unmarked_tags)
     logits, targets = logits[known], targets[known]
     if item_head == "none":
@@ -57,10 +66,10 @@ def total_loss(
     else:
         loss = ITEM_WEIGHT * anchor_loss(items.float(), batch.rows)
     if len(targets):
-        loss = loss + F.cross_entropy(logits, targets, weights)
+        loss = loss + labelled_share * F.cross_entropy(logits, targets, weights)
         if objective.dice:
-            loss = loss + dice_loss(torch.softmax(logits, 1), targets)
-    return loss
+            loss = loss + labelled_share * dice_loss(torch.softmax(logits, 1), targets)
+    return loss + held
 
 
 def _widen_background(

@@ -19,15 +19,18 @@ from tokengrid.training.example import NO_ROW, UNKNOWN_TAG, Example
 
 Item = tuple[float, float, float, float]  # top, bottom, left and right, in cells
 
+HELD = -1  # the tag of a word that is to keep the answer of a `Teacher`
+
 
 @dataclass(frozen=True)
 class Sample:
     """One tile of n words."""
 
     features: Features
-    tags: Ints  # [n], class indices or IGNORED
+    tags: Ints  # [n], class indices, IGNORED or HELD
     rows: list[Item] | None  # the line items, if known
     unmarked_tags: tuple[int, ...] = ()  # classes that its labels lack, and call background
+    held_tags: tuple[int, ...] = ()  # the classes in which its HELD words keep their answers
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Batch:
     heatmaps: Tensor  # [tiles, grid rows]
     rows_known: Tensor  # [tiles]
     rows: list[list[Item] | None]
+    held_tags: Sequence[tuple[int, ...]] = ()
 
 
 def make_samples(example: Example, encoder: Encoder, schema: Schema) -> list[Sample]:
@@ -113,5 +117,11 @@ def collate(
     arrays["rows_known"] = np.array([sample.rows is not None for sample in samples])
     tensors = {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
     grid, image = tensors.pop("grid", None), tensors.pop("image", None)
-    rows, unmarked = [s.rows for s in samples], [s.unmarked_tags for s in samples]
-    return Batch(grid=grid, image=image, rows=rows, unmarked_tags=unmarked, **tensors)
+    return Batch(
+        grid=grid,
+        image=image,
+        rows=[sample.rows for sample in samples],
+        unmarked_tags=[sample.unmarked_tags for sample in samples],
+        held_tags=[sample.held_tags for sample in samples],
+        **tensors,
+    )

@@ -8,10 +8,10 @@ import torch
 
 from tokengrid.network.architecture import Architecture
 from tokengrid.network.pytorch import Network
-from tokengrid.network.pytorch.base import IGNORED
 from tokengrid.training.learning.loss import Objective, class_weights, total_loss
 from tokengrid.training.learning.muon import Muon
 from tokengrid.training.learning.samples import Sample, collate
+from tokengrid.training.learning.teacher import Teacher
 
 _WARM_UP = 0.02
 _COOL_DOWN = 0.5
@@ -54,11 +54,18 @@ class Trainer:
     """Takes one optimiser step at a time; the caller owns the data and the budget."""
 
     def __init__(
-        self, network: Network, architecture: Architecture, recipe: Recipe, tags: int
+        self,
+        network: Network,
+        architecture: Architecture,
+        recipe: Recipe,
+        tags: int,
+        teacher: Teacher | None = None,
     ) -> None:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.network = network.to(self.device)
-        self._architecture, self._recipe = architecture, recipe
+        self._architecture, self._recipe, self._teacher = architecture, recipe, teacher
+        if teacher:
+            teacher.network.to(self.device)
         self._counts = torch.zeros(tags, device=self.device)
         # bf16 has the range of FP32, so the loss needs no scaling. Older devices train in FP32.
         self.mixed_precision = _has_bf16(self.device)
@@ -74,10 +81,12 @@ class Trainer:
         for chunk in chunks:
             batch = collate(chunk, architecture, self.device, _WORD_MULTIPLE)
             sites = self.network.site_tags(batch.tags, batch.grid)
-            self._counts += sites[sites != IGNORED].bincount(minlength=len(self._counts))
+            self._counts += sites[sites >= 0].bincount(minlength=len(self._counts))
             weights = class_weights(self._counts, objective.smoothing_exponent)
             with torch.autocast(self.device.type, torch.bfloat16, enabled=self.mixed_precision):
-                loss = total_loss(self.network, batch, weights, architecture.item_head, objective)
+                loss = total_loss(
+                    self.network, batch, weights, architecture.item_head, objective, self._teacher
+                )
             loss = loss * len(chunk) / len(samples)
             loss.backward()
             total += loss.item()
@@ -123,7 +132,7 @@ class Trainer:
 def _has_bf16(device: torch.device) -> bool:
     """In hardware: emulated, it is slower than FP32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported())  # torch 2.8 has no public way to ask
 
 

@@ -18,6 +18,7 @@ _ORDERS: tuple[DateOrder, ...] = ("DMY", "MDY", "YMD")
 _SLIPPED = 0.9  # the likeness of a number or date that needed a letter read as a digit
 _NUMBER_WORDS = 4
 _DATE_WORDS = 6
+_PERIOD_WORDS = 9
 
 
 class Finder:
@@ -38,6 +39,8 @@ class Finder:
                 return self._numbers.get(abs(Decimal(value)), [])
             case "date":
                 return self._dates(value)
+            case "period":
+                return self._periods.get(value, [])
             case "currency":
                 return [
                     Match((index,), 1.0)
@@ -91,6 +94,21 @@ class Finder:
             for at, one in enumerate(found)
             if not any({*o.words} < {*one.words} for o in found[max(at - 2, 0) : at + 3])
         ]
+
+    @cached_property
+    def _periods(self) -> dict[str, list[Match]]:
+        """The runs of words that read as a period, and that hold no shorter run which does."""
+        texts, found = self._words.texts, defaultdict[str, list[Match]](list)
+        for first in reversed(range(len(texts))):
+            for span in self._spans_from(first, _PERIOD_WORDS, self._words.lines):
+                if not _has_digit(texts[span[-1]]):
+                    continue
+                text = self._words.text(list(span))
+                values = {read_value("period", text, Conventions(date_order=o)) for o in _ORDERS}
+                for value in filter(None, values):
+                    if not found[value] or found[value][-1].words[-1] > span[-1]:
+                        found[value].append(Match(span, 1.0))
+        return found
 
     def _spans_from(self, first: int, most: int, groups: list[int]) -> Iterator[tuple[int, ...]]:
         for end in range(first + 1, min(first + most, len(groups)) + 1):

@@ -8,11 +8,11 @@ from tokengrid.decoding.spans import Words
 from tokengrid.document import Document, Page, Word
 from tokengrid.features.encoding import Encoder
 from tokengrid.readers import Reading
-from tokengrid.schema import BACKGROUND, Kind, Schema, item_tag
+from tokengrid.schema import BACKGROUND, Kind, Role, Schema, item_tag
 from tokengrid.training.example import NO_ROW, UNKNOWN_TAG, Example
 from tokengrid.training.labels.label import Label, Values
 from tokengrid.training.placing.finder import Finder
-from tokengrid.training.placing.regions import words_in_regions
+from tokengrid.training.placing.regions import picked_words, words_in_regions
 from tokengrid.training.placing.rows import place_rows
 from tokengrid.training.placing.tracing import PLACED, Match
 
@@ -47,7 +47,7 @@ class Placement:
 def place(reading: Reading, label: Label, schema: Schema, encoder: Encoder) -> Placement:
     """Tag the document's words; `label` gains the values of its regions. Raises `DocumentError`."""
     words = Words(encoder.encode(reading.document).transcript)
-    placer = _Placer(words, schema)
+    placer = _Placer(words, schema, picked_words(words, reading, label))
     boxed = words_in_regions(words, reading, label, schema)
     for (tag, row), indices in boxed.items():
         placer.claim(tag, [Match(tuple(indices), 1.0)] if indices else [], row)
@@ -59,7 +59,8 @@ def place(reading: Reading, label: Label, schema: Schema, encoder: Encoder) -> P
 class _Placer:
     """Collects each value's places. Line items claim theirs first, as they are the surest."""
 
-    def __init__(self, words: Words, schema: Schema) -> None:
+    def __init__(self, words: Words, schema: Schema, picked: dict[tuple[str, int], Match]) -> None:
+        self._picked = picked
         self._words, self._schema, self._finder = words, schema, Finder(words)
         self._find = cache(self._search)  # rows repeat their values
         self._claims: list[tuple[str, list[Match]]] = []
@@ -95,14 +96,17 @@ class _Placer:
                 {name: self._find(kinds[name], *values) for name, values in item.items() if values}
                 for item in items
             ]
+            for (tag, row), match in self._picked.items():
+                if row != NO_ROW:
+                    places[row][tag.removeprefix(item_tag(""))] = [match]
             for row, cells in enumerate(place_rows(self._words, places)):
                 self._rows_known &= bool(cells)
                 for name in places[row]:
                     self.claim(item_tag(name), cells.get(name, []), row)
-        # Text is what wraps, so without it the height of a row is not known.
-        self._rows_known &= not any(
-            kind == "text" and item_tag(name) in self._open for name, kind in kinds.items()
-        )
+        # Text is what wraps, so without it the height of a row is not known. A unit is a word.
+        unit = self._schema.names.get(Role.ITEM_UNIT)
+        wrapping = [name for name, kind in kinds.items() if kind == "text" and name != unit]
+        self._rows_known &= self._open.isdisjoint(map(item_tag, wrapping))
 
     def place_fields(self, fields: Values, boxed: set[str]) -> None:
         for name, kind in self._schema.fields.items():
@@ -113,6 +117,10 @@ class _Placer:
 
     def _place_field(self, name: str, kind: Kind, values: list[str]) -> None:
         found = self._find(kind, *values)
+        if picked := self._picked.get((name, NO_ROW)):
+            # The value may rightly stand elsewhere too, so its other places teach nothing.
+            self._near_misses.update(index for match in found for index in match.words)
+            found = [picked]
         if kind == "currency":
             # A sign on a number belongs to that number, and the decoder reads it there.
             texts = self._words.texts

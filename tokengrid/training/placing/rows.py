@@ -1,6 +1,7 @@
 """Gives each line item its place in the table, although quantities and prices recur."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from tokengrid.decoding.spans import Words
@@ -19,10 +20,13 @@ def place_rows(words: Words, rows: Sequence[Mapping[str, list[Match]]]) -> list[
     A cell keeps several places where its value stands twice on the row's line.
     """
     options = []
+    worths: dict[tuple[int, ...], dict[Match, float]] = defaultdict(dict)
     for number, row in enumerate(rows):
+        known = worths[tuple(map(id, row.values()))]  # rows that recur share their lists of places
         for anchor in _anchors(row, number / len(rows)):
-            worth = _gather(words, row, anchor, {})[1]
-            options.append((-round(worth, 3), number, anchor.words, anchor))
+            if anchor not in known:
+                known[anchor] = _gather(words, row, anchor, {})[1]
+            options.append((-round(known[anchor], 3), number, anchor.words, anchor))
     placed: list[Cells] = [{} for _ in rows]
     owners: dict[int, int] = {}  # by line
     for _, number, _, anchor in sorted(options, key=lambda option: option[:3]):

@@ -18,6 +18,7 @@ _INNER_CODE = 4  # one that is shorter is part of other words by chance
 _LINES_BELOW = 3
 _BEAM = 3
 _MANY_STARTS = 50
+_COMMON_WORD = 5  # places
 _STARTS_A_WORD = 4
 _CAPTION = re.compile(rf"^(?:{LETTER}|\.)+[:#](?=\w)")
 
@@ -38,6 +39,9 @@ class Tracer:
         self._keys = [skeleton(_CAPTION.sub("", text)) for text in words.texts]
         self._by_start: dict[tuple[int, str], list[int]] = defaultdict(list)
         self._by_key: dict[str, list[int]] = defaultdict(list)
+        self._keyed = [index for index, key in enumerate(self._keys) if key]
+        # By the first words of a text, and then by the next, where they start. Filled as needed.
+        self._by_next: dict[tuple[str, ...], dict[str, list[int]]] = {}
         for index, key in enumerate(self._keys):
             self._by_key[key].append(index)
             for offset in range(min(len(key), 2)):
@@ -47,7 +51,10 @@ class Tracer:
         """The places of a name, an address or a code, and the near misses."""
         if not (target := skeleton(value)):
             return []
-        found = [self._follow(start, target) for start in self._starts(value, target, is_prose)]
+        keys = [key for key in map(skeleton, value.split()) if key]
+        if verbatim := self._among_many(keys, target):
+            return verbatim
+        found = [self._follow(start, target) for start in self._starts(keys, target, is_prose)]
         if not is_prose:
             if len(target) < _SHORT_CODE:
                 found = [m if m.likeness == 1 else Match(m.words, m.likeness / 1.3) for m in found]
@@ -55,8 +62,34 @@ class Tracer:
                 found += self._inside_words(target)
         return [match for match in found if match.likeness >= _NEAR_MISS]
 
-    def _starts(self, value: str, target: str, is_prose: bool) -> list[int]:
-        keys = [key for key in map(skeleton, value.split()) if key]
+    def _among_many(self, keys: list[str], target: str) -> list[Match]:
+        """The exact places of a text whose every word is common in other texts.
+
+        In a table of such rows, to follow each likely start would cost the square of their number.
+        """
+        rarest = min(len(self._by_key.get(key, ())) for key in keys)
+        if rarest <= _COMMON_WORD:
+            return []
+        starts = self._by_key[keys[0]]
+        for length in range(1, len(keys)):
+            beginning = tuple(keys[:length])
+            if beginning not in self._by_next:
+                by_next = self._by_next[beginning] = defaultdict[str, list[int]](list)
+                for start in starts:
+                    by_next[self._key_after(start, length)].append(start)
+            if not (longer := self._by_next[beginning].get(keys[length])):
+                break  # the text may wrap here
+            starts = longer
+        if 2 * len(starts) > rarest:  # the text itself recurs, and its slips are worth finding
+            return []
+        return [m for start in starts if (m := self._follow(start, target)).likeness == 1]
+
+    def _key_after(self, start: int, distance: int) -> str:
+        """The key of a later word, not counting bare punctuation."""
+        at = bisect_left(self._keyed, start) + distance
+        return self._keys[self._keyed[at]] if at < len(self._keyed) else ""
+
+    def _starts(self, keys: list[str], target: str, is_prose: bool) -> list[int]:
         beginnings = [(0, target[:1]), (0, target[:2]), (1, target[1:3])]
         if is_prose:  # where OCR spoilt the first word, the second one still gives a start
             beginnings += [(0, key[:2]) for key in keys[1:2]]

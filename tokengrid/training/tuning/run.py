@@ -1,14 +1,12 @@
 """One run of training, from its first step or its last saved state to a checkpoint."""
 
 import copy
-import hashlib
 import math
-import pickle
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import msgspec
 import torch
@@ -24,17 +22,16 @@ from tokengrid.result import Producer
 from tokengrid.runtimes.pytorch import PyTorchRuntime
 from tokengrid.training.evaluation.calibration import fit_calibration
 from tokengrid.training.evaluation.scoring import Judgement, f1, judge
-from tokengrid.training.labels.dataset import Labelled
 from tokengrid.training.learning.loop import Budget, Position, train_steps
-from tokengrid.training.learning.trainer import Recipe, Trainer
+from tokengrid.training.learning.state import SECONDS_A_SAVE, SavedState, unfinished
+from tokengrid.training.learning.trainer import Trainer
+from tokengrid.training.tuning import confidence
+from tokengrid.training.tuning.effects import Effects, Trial, write_effects
 from tokengrid.training.tuning.history import Report, write_history
-from tokengrid.training.tuning.start import Start
+from tokengrid.training.tuning.plan import Plan
 from tokengrid.training.tuning.stream import Stream
 
-STATE_VERSION = 1
-
 _REPORTS = 10
-_SECONDS_A_SAVE = 30
 
 
 class _Record(Struct):
@@ -49,28 +46,25 @@ class _Record(Struct):
 
 
 @dataclass(frozen=True)
-class Plan:
-    """What to train on, and how."""
+class Trained:
+    """The checkpoint that a run wrote, and the state of the run that it holds."""
 
-    start: Start
-    training: Sequence[Labelled]
-    validation: Sequence[Labelled]
-    learning_rate: float
-    seed: int
-
-    def fingerprint(self) -> str:
-        """The same only for plans that would take the same steps."""
-        start = self.start
-        digest = hashlib.sha256()
-        parts = start.checkpoint.hash, start.schema, start.sources, self.learning_rate, self.seed
-        for part in (parts, *(one.placement for one in self.training)):
-            digest.update(msgspec.json.encode(part, order="deterministic"))
-        return digest.hexdigest()
+    checkpoint: Checkpoint
+    kept: Report
+    effects: Effects
+    still_wrong: dict[str, list[str]]  # by the title of an invoice that was trained on, its tags
 
 
-def unfinished(out: Path) -> Path:
-    """The folder in which a run keeps its state until `out` is whole."""
-    return out.with_name(f"{out.name}.unfinished")
+def check_out(out: Path) -> None:
+    """Fail now, and not when the training is done."""
+    try:
+        if out.exists() and (not out.is_dir() or not out.name or any(out.iterdir())):
+            raise CheckpointError(f"{out} exists already; choose another --out")
+        if not unfinished(out).is_dir():
+            unfinished(out).mkdir(parents=True)
+            unfinished(out).rmdir()
+    except OSError as error:
+        raise CheckpointError(f"cannot write {out}: {error.strerror}") from None
 
 
 class Run:
@@ -78,22 +72,25 @@ class Run:
 
     def __init__(self, plan: Plan, out: Path, console: Console) -> None:
         self._plan, self._out, self._console = plan, out, console
-        self._state = unfinished(out) / "state.pt"
+        self._state = SavedState(out)
         start, architecture = plan.start, plan.start.checkpoint.architecture
         torch.manual_seed(plan.seed)
         tags, network = len(start.schema.tags), start.network()
-        self._trainer = Trainer(network, architecture, Recipe(plan.learning_rate), tags)
+        for module in network.modules():
+            if isinstance(module, torch.nn.Dropout) and not plan.pace.dropout:
+                module.p = 0
+        teacher = start.teacher(plan.pace.hold) if plan.pace.anchor_pages else None
+        self._trainer = Trainer(network, architecture, plan.pace.recipe, tags, teacher)
         self._predictor = PyTorchRuntime("training", network, architecture, tags)
-        placements = [one.placement for one in plan.training]
-        self.stream = Stream(placements, start, self._predictor, plan.seed)
+        self.stream = Stream(plan, self._predictor)
         encoder = Encoder(start.checkpoint.tokenizer(), architecture)
         self._validation = [(encoder.encode(one.document), one.label) for one in plan.validation]
         self._decoder = Decoder(start.schema, Calibration(), Producer("", "", self._predictor.name))
-        inherited = start.checkpoint.calibration if start.sources else Calibration()
+        inherited = confidence.inherited(start) if start.sources else Calibration()
         self._record = _Record(plan.fingerprint(), inherited)
         self._kept_weights: dict[str, torch.Tensor] = {}
-        if self._state.exists():
-            self._resume()
+        if saved := self._state.load():
+            self._resume(saved)
 
     def train(self, budget: Budget) -> None:
         """Spend what is left of `budget`."""
@@ -115,25 +112,29 @@ class Run:
             record.losses.append(loss)
             if now > before:
                 self._report()
-            if now > before or position.seconds > saved + _SECONDS_A_SAVE:
+            if now > before or position.seconds > saved + SECONDS_A_SAVE:
                 self._save()
                 saved = position.seconds
         if record.losses:  # resumed with a budget that was spent already
             self._report()
 
-    def finish(self) -> tuple[Checkpoint, Report]:
-        """Write the kept weights as the checkpoint `out`, and say which they are."""
+    def finish(self) -> Trained:
+        """Write the kept weights as the checkpoint `out`, and measure what they gain and lose."""
         start, record, network = self._plan.start, self._record, self._trainer.network
         network.load_state_dict(self._kept_weights)
-        folder = unfinished(self._out) / "checkpoint"
-        architecture = start.checkpoint.architecture
+        folder, architecture = self._state.checkpoint_folder, start.checkpoint.architecture
         save_checkpoint(folder, network, start.checkpoint.tokenizer(), architecture, start.schema)
         write_manifest(folder, architecture, start.schema, record.calibration)
+        trial = Trial(self._plan)
+        if not confidence.can_fit(self._plan):
+            calibration = confidence.no_surer(record.calibration, trial.unseen_pairs(folder))
+            write_manifest(folder, architecture, start.schema, calibration)
+        effects, still_wrong = trial.effects(folder)
+        write_effects(folder, effects)
         write_history(folder, record.reports)
-        folder.replace(self._out)
-        shutil.rmtree(unfinished(self._out))
+        self._state.finish()
         assert record.kept
-        return load_checkpoint(self._out), record.kept
+        return Trained(load_checkpoint(self._out), record.kept, effects, still_wrong)
 
     def _report(self) -> None:
         record, judgements = self._record, self._judge()
@@ -143,7 +144,7 @@ class Run:
         if report.pages and is_worth_keeping(report, record.reports[1:], len(judgements)):
             record.kept = report
             self._kept_weights = copy.deepcopy(self._trainer.network.state_dict())
-            if judgements:
+            if confidence.can_fit(self._plan):
                 record.calibration = fit_calibration(judgements)
         record.reports.append(report)
         record.losses.clear()
@@ -158,30 +159,17 @@ class Run:
         return judgements
 
     def _save(self) -> None:
-        state = {
-            "format_version": STATE_VERSION,
-            "record": msgspec.json.encode(self._record).decode(),
-            "trainer": self._trainer.state_dict(),
-            "kept": self._kept_weights,
-        }
-        self._state.parent.mkdir(parents=True, exist_ok=True)
-        torn = self._state.with_suffix(".new")
-        torch.save(state, torn)
-        torn.replace(self._state)
+        record = msgspec.json.encode(self._record).decode()
+        self._state.save(
+            {"record": record, "trainer": self._trainer.state_dict(), "kept": self._kept_weights}
+        )
 
-    def _resume(self) -> None:
-        advice = f"delete {self._state.parent} to start again"
-        try:
-            state = torch.load(self._state, "cpu", weights_only=True)
-        except (OSError, RuntimeError, EOFError, pickle.UnpicklingError):
-            raise CheckpointError(f"{self._state} is damaged; {advice}") from None
-        if state["format_version"] != STATE_VERSION:
-            raise CheckpointError(f"{self._state} is from another release; {advice}")
-        record = msgspec.json.decode(state["record"], type=_Record)
-        if record.fingerprint != self._record.fingerprint:
-            raise CheckpointError(f"the interrupted run had other data or options; {advice}")
-        self._record, self._kept_weights = record, state["kept"]
-        self._trainer.load_state_dict(state["trainer"])
+    def _resume(self, saved: dict[str, Any]) -> None:
+        record = msgspec.json.decode(saved["record"], type=_Record) if "record" in saved else None
+        if not record or record.fingerprint != self._record.fingerprint:
+            raise self._state.refusal("the interrupted run had other data or options")
+        self._record, self._kept_weights = record, saved["kept"]
+        self._trainer.load_state_dict(saved["trainer"])
         self._console.print(f"Resuming after {record.position.pages:,} pages.")
 
 

@@ -18,13 +18,20 @@ class Split:
 
     held_out: set[int]
     account: str
+    by_vendor: bool = False
 
 
-def split_by_vendor(labels: Sequence[Label], vendor_field: str, share: float, seed: int) -> Split:
+def split_by_vendor(
+    labels: Sequence[Label],
+    vendor_field: str,
+    share: float,
+    seed: int,
+    least: int = LEAST_DOCUMENTS,
+) -> Split:
     """Hold out whole vendors with about `share` of the documents; failing that, any documents."""
-    if not share or len(labels) < LEAST_DOCUMENTS:
-        cause = f"there are fewer than {LEAST_DOCUMENTS} documents" if share else "none is wanted"
-        return Split(set(), f"No validation, as {cause}: the last weights are kept.")
+    if not share or len(labels) < least:
+        cause = f"there are fewer than {least} documents" if share else "none is wanted"
+        return Split(set(), f"No validation, as {cause}.")
     wanted = min(max(round(share * len(labels)), 1), _MOST_HELD_OUT)
     vendors = defaultdict(list)
     for index, label in enumerate(labels):
@@ -41,7 +48,7 @@ def split_by_vendor(labels: Sequence[Label], vendor_field: str, share: float, se
             count += 1
     if 2 * len(held_out) >= wanted:
         account = f"Validating on {len(held_out)} documents of {count} vendors not trained on."
-        return Split(held_out, account)
+        return Split(held_out, account, by_vendor=True)
     cause = "every vendor has too many documents" if vendors else "no label names a vendor"
     return Split(
         set(rng.sample(range(len(labels)), wanted)),

@@ -14,6 +14,7 @@ from tokengrid.network.pytorch.storage import load_network
 from tokengrid.schema import BACKGROUND, Schema
 from tokengrid.training.labels.label import suggestion
 from tokengrid.training.labels.schema_file import SchemaFile
+from tokengrid.training.learning.teacher import Teacher
 from tokengrid.training.learning.trainer import Recipe
 
 _GENTLE_RATE = 1e-3
@@ -31,6 +32,27 @@ class Start:
     def kept(self) -> Collection[str]:
         """The tags that mean what they meant in the checkpoint."""
         return [tag for tag, source in self.sources.items() if tag == source != BACKGROUND]
+
+    @property
+    def same_fields(self) -> bool:
+        """Whether the network starts as the checkpoint's own, and so needs only mending."""
+        return {*self.kept, BACKGROUND} == {*self.schema.tags} == {*self.checkpoint.schema.tags}
+
+    @property
+    def inherited(self) -> dict[str, str]:
+        """The `sources` of the fields and columns that the checkpoint answers, in the same kind."""
+        old = self.checkpoint.schema.kinds
+        return {
+            tag: self.sources[tag]
+            for tag, kind in self.schema.kinds.items()
+            if tag in self.sources and old.get(self.sources[tag]) == kind
+        }
+
+    def teacher(self, weight: float) -> Teacher | None:
+        """What holds the kept tags to the checkpoint's answers."""
+        old, new = self.checkpoint.schema.tags, self.schema.tags
+        sources = {new.index(tag): old.index(tag) for tag in self.kept}
+        return Teacher(load_network(self.checkpoint), sources, weight) if sources else None
 
     @property
     def learning_rate(self) -> float:

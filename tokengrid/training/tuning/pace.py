@@ -1,0 +1,63 @@
+"""How hard and how long to train. A few corrections need a light touch, and new fields do not."""
+
+import math
+from dataclasses import dataclass
+
+from tokengrid.training.learning.loop import Budget
+from tokengrid.training.learning.trainer import Recipe
+from tokengrid.training.tuning.start import Start
+
+_STEP_PAGES = 8
+_SAVING_SECONDS = 20  # nearly all of it exports the ONNX graph
+_MOST_PAGES = 100_000
+
+# New fields.
+_PAGES_A_DOCUMENT, _LEAST_PAGES = 50, 4_000
+_MOST_ANCHORS = 0.5  # as a share of a step's pages
+
+# The starting model's own fields. The rate for one document grows with a root of their number.
+_MENDING_RATE, _RATE_EXPONENT = 1.5e-4, 0.4
+_MENDING_HOLD = 25.0
+_LEAST_MENDING_PAGES, _MENDING_PAGES_A_DOCUMENT = 600, 120
+
+
+@dataclass(frozen=True)
+class Pace:
+    """`hold` weighs the starting model's answers against the labels."""
+
+    recipe: Recipe
+    pages: int
+    labelled_pages: int  # of each step
+    anchor_pages: int
+    hold: float
+    dropout: bool
+
+    def budget(self, minutes: float | None, pages: int | None, spent_s: float) -> Budget:
+        """What the user allows, of which `spent_s` went on reading."""
+        if minutes is None:
+            return Budget(pages or self.pages)
+        # However long the reading took, training gets a third of the time.
+        seconds = max(60 * minutes - spent_s - _SAVING_SECONDS, 20 * minutes)
+        return Budget(pages or math.inf, seconds)
+
+
+def choose_pace(start: Start, documents: int, learning_rate: float | None) -> Pace:
+    """The pace for so many labelled documents."""
+    if start.same_fields:
+        pages = min(_LEAST_MENDING_PAGES + _MENDING_PAGES_A_DOCUMENT * documents, _MOST_PAGES)
+        rate = min(_MENDING_RATE * documents**_RATE_EXPONENT, start.learning_rate)
+        # Dropout and weight decay would move the network even where it is right.
+        recipe = Recipe(learning_rate or rate, weight_decay=0)
+        half = _STEP_PAGES // 2
+        return Pace(recipe, pages, half, half, _MENDING_HOLD, dropout=False)
+    kinds = start.schema.kinds
+    kept_share = len(kinds.keys() & start.kept) / len(kinds)
+    anchors = round(_STEP_PAGES * _MOST_ANCHORS * kept_share)
+    return Pace(
+        Recipe(learning_rate or start.learning_rate),
+        pages=min(max(_PAGES_A_DOCUMENT * documents, _LEAST_PAGES), _MOST_PAGES),
+        labelled_pages=_STEP_PAGES - anchors,
+        anchor_pages=anchors,
+        hold=1.0,
+        dropout=True,
+    )
