@@ -2,14 +2,18 @@
 
 import csv
 import hashlib
+import os
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
+from tests.serving.calls import wait_until
+from tokengrid.batch.inputs import Read, revision_of
 from tokengrid.batch.output import Output
 from tokengrid.errors import ErrorCode
+from tokengrid.readers import File
 from tokengrid.result import Producer, Result, failure, parse_outcome
 from tokengrid.writers import Format, OutputError
 
@@ -48,10 +52,12 @@ def run(out=OUT, names=NAMES, lost="", stop_at=None, model="model", **call):
         output.plan(map(Path, names), lambda: model)
         with suppress(KeyboardInterrupt), output.open(None) as write:
             for path in output.remaining(map(Path, names)):
+                revision = revision_of(path)
                 for outcome in outcomes(path, path.name in lost):
                     if (outcome.part or path.name) == stop_at:
                         raise KeyboardInterrupt
                     write(outcome)
+                output.finish(Read(str(path), revision, []))
                 read.append(path.name)
     return read
 
@@ -113,6 +119,22 @@ def test_failures_and_changed_files_are_read_again_and_keep_their_place():
         result(Path(name)) for name in NAMES
     ]
     assert OUT.stat().st_mode & 0o777 == 0o640
+
+
+def test_resuming_hashes_only_files_that_were_touched_and_those_only_once(monkeypatch):
+    def settle():
+        wait_until(lambda: not any("unsettled" in revision_of(Path(name)) for name in NAMES))
+
+    hashed, digest = [], File.digest
+    monkeypatch.setattr(File, "digest", lambda f: hashed.append(f.content.name) or digest(f))
+    settle()
+    run()
+    before = Path("a").stat()
+    Path("a").write_text("A")
+    os.utime("a", ns=(before.st_atime_ns, before.st_mtime_ns))
+    Path("b").touch()
+    settle()
+    assert (run(resume=True), run(resume=True), hashed) == (["a"], [], ["a", "b"])
 
 
 def test_a_resumed_run_can_itself_be_resumed():

@@ -203,3 +203,12 @@ def test_a_missing_path_is_a_wrong_call():
     done = extract("in", "missing.pdf")
     assert (done.returncode, done.stdout) == (2, "")
     assert "missing.pdf" in done.stderr
+
+
+def test_shards_on_disk_are_converted_together_and_bad_files_can_be_allowed():
+    Path("out").mkdir()
+    for number in range(2):
+        options = [f"--shard={number}/2", f"--out=out/{number}.jsonl", "--allow-bad-files"]
+        assert extract("in", *options).returncode == 0
+    whole = subprocess.run([COMMAND[0], "convert", "out"], capture_output=True, text=True).stdout
+    assert sorted(line["source"] for line in parse(whole)) == sorted(map(str, Path("in").iterdir()))

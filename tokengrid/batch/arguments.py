@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from tokengrid.batch.inputs import Input
+from tokengrid.batch.objects.store import Stored, is_url
 from tokengrid.document import Document
 from tokengrid.readers import File
 
@@ -24,8 +26,8 @@ def check_documents(documents: Iterable[object]) -> Iterator[Document | bytes]:
     return map(check_document, documents)
 
 
-def check_paths(paths: AnyPath | Iterable[AnyPath]) -> Iterator[Path]:
-    """One path or many. Each is checked as it is taken."""
+def check_paths(paths: AnyPath | Iterable[AnyPath]) -> Iterator[Input]:
+    """One path or URL, or many. Each is checked as it is taken."""
     if isinstance(paths, str | bytes | os.PathLike) or not isinstance(paths, Iterable):
         return iter([_check_path(paths)])
     return map(_check_path, paths)
@@ -43,10 +45,12 @@ def check_file(file: object, name: str | None) -> File:
     raise TypeError(f"a file is a path or its content as bytes, not {type(file).__name__}")
 
 
-def _check_path(path: object) -> Path:
+def _check_path(path: object) -> Input:
     if path == "":
         # `Path` would take it for the current folder.
         raise ValueError("a path is empty")
+    if isinstance(path, str) and is_url(path):
+        return Stored(path)
     if isinstance(path, str | os.PathLike):
         return Path(path)
     advice = "; give a file's content to extract_file" if isinstance(path, bytes) else ""

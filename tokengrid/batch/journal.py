@@ -9,17 +9,18 @@ from pathlib import Path
 
 import msgspec
 
+from tokengrid.batch.inputs import Input, key_of, revision_of, source_of
+from tokengrid.batch.seen import Seen
 from tokengrid.errors import DocumentError, ErrorCode
 from tokengrid.readers import File
-from tokengrid.readers.content import source_name
 from tokengrid.result import FORMAT_VERSION, Failure, Outcome, Result, parse_outcome
 from tokengrid.writers import OutputError
 from tokengrid.writers.whole import replacing
 
 _LINE_START = b'{"format_version":'
 
-# For these, a member would only fail again, and its whole archive need not be read once more.
-_LASTING = {
+# For these, the same bytes would only fail again.
+LASTING = {
     ErrorCode.EMPTY_FILE,
     ErrorCode.UNSUPPORTED_FORMAT,
     ErrorCode.CORRUPT_FILE,
@@ -53,13 +54,15 @@ class Journal:
         """The hashes of the models that made its results."""
         return {one.producer.model for _, one in self._lines() if isinstance(one, Result)}
 
-    def resume(self, inputs: Iterable[Path], *, ended_well: bool, redo: bool = False) -> None:
+    def resume(
+        self, inputs: Iterable[Input], seen: Seen, *, ended_well: bool, redo: bool = False
+    ) -> None:
         """Remove a torn last line, and the lines of the inputs that are to be read again.
 
         An input is done if all its outcomes are there and it has not changed since, unless all
         are to be redone. Lines of other files stay.
         """
-        paths = {_key(source_name(path)): str(path) for path in inputs}
+        paths = {key_of(source_of(file)): file for file in inputs}
         self._ranks = {key: rank for rank, key in enumerate(paths)}
         entries, lines = self._entries(ended_well)
         if entries and paths and entries.keys().isdisjoint(paths) and self._seem_moved(entries):
@@ -70,16 +73,16 @@ class Journal:
         self._done = {
             key
             for key, entry in entries.items()
-            if key not in paths or (not redo and _is_current(entry, Path(paths[key])))
+            if key not in paths or (not redo and _is_current(entry, paths[key], seen))
         }
         offsets = [offset for key, offset in lines if key in self._done]
         self._keep(offsets)
         self.kept = len(offsets)
         self.kept_failures = sum(entries[key].failures for key in self._done if key in paths)
 
-    def is_done(self, path: Path) -> bool:
+    def is_done(self, file: Input) -> bool:
         """Whether `resume` kept the outcomes of this input."""
-        return _key(source_name(path)) in self._done
+        return key_of(source_of(file)) in self._done
 
     def sort(self) -> None:
         """Put the lines in the order of the inputs, after those of other files."""
@@ -97,13 +100,13 @@ class Journal:
         entries: defaultdict[str, _Entry] = defaultdict(_Entry)
         lines, last = [], None
         for offset, last in self._lines():
-            key = _key(last.source or "")
+            key = key_of(last.source or "")
             lines.append((key, offset))
             entry = entries[key]
             entry.sha256 = last.sha256
             entry.results += isinstance(last, Result)
             entry.failures += isinstance(last, Failure)
-            if isinstance(last, Failure) and not (last.part and last.error.code in _LASTING):
+            if isinstance(last, Failure) and not (last.part and last.error.code in LASTING):
                 entry.whole = False
         # A file's lines stand together, so only the last file can have been cut short.
         if last and not ended_well and _may_go_on(last):
@@ -114,15 +117,18 @@ class Journal:
         """False where the files read so far were cleared out of a folder that has new ones."""
         folders = {os.path.dirname(key) for key in self._ranks}  # noqa: PTH120
         return not any(
-            str(Path(key).parent) in folders and not Path(key).exists() for key in entries
+            os.path.dirname(key) in folders and not Path(key).exists()  # noqa: PTH120
+            for key in entries
         )
 
     def _sorted_offsets(self) -> list[int]:
-        lines = [(self._ranks.get(_key(o.source or ""), -1), offset) for offset, o in self._lines()]
+        lines = [
+            (self._ranks.get(key_of(o.source or ""), -1), offset) for offset, o in self._lines()
+        ]
         return [offset for _, offset in sorted(lines)]
 
     def _lines(self) -> Iterator[tuple[int, Outcome]]:
-        return _parse(self.path, allow_torn=True)
+        return _parse(_raw_lines(self.path), self.path, allow_torn=True)
 
     def _read(self, offsets: Iterable[int]) -> Iterator[bytes]:
         with self.path.open("rb") as lines:
@@ -137,12 +143,19 @@ class Journal:
 
 def read_outcomes(path: Path) -> Iterator[Outcome]:
     """The outcomes in a file of JSON Lines. Raises `OutputError` at a line that is none."""
-    return (outcome for _, outcome in _parse(path, allow_torn=False))
+    return parse_outcomes(_raw_lines(path), path)
 
 
-def _parse(path: Path, allow_torn: bool) -> Iterator[tuple[int, Outcome]]:
+def parse_outcomes(lines: Iterable[bytes], name: Path | str) -> Iterator[Outcome]:
+    """The same for lines from anywhere. `name` is their origin, for messages."""
+    return (outcome for _, outcome in _parse(lines, name, allow_torn=False))
+
+
+def _parse(
+    lines: Iterable[bytes], name: Path | str, allow_torn: bool
+) -> Iterator[tuple[int, Outcome]]:
     offset = 0
-    for number, line in enumerate(_raw_lines(path), 1):
+    for number, line in enumerate(lines, 1):
         if text := line.removeprefix(codecs.BOM_UTF8).strip():
             try:
                 outcome = parse_outcome(text)
@@ -150,9 +163,9 @@ def _parse(path: Path, allow_torn: bool) -> Iterator[tuple[int, Outcome]]:
                 if allow_torn and _is_torn(line):
                     return
                 fault = _fault(line, error)
-                raise OutputError(f"cannot read {path}: line {number} {fault}") from None
+                raise OutputError(f"cannot read {name}: line {number} {fault}") from None
             if outcome.format_version > FORMAT_VERSION:
-                raise OutputError(f"cannot read {path}: line {number} is from a later release")
+                raise OutputError(f"cannot read {name}: line {number} is from a later release")
             yield offset, outcome
         offset += len(line)
 
@@ -175,11 +188,6 @@ def _fault(line: bytes, error: Exception) -> str:
     return "is not a Tokengrid result" + (f": see {place}" if found else " in one line of JSON")
 
 
-def _key(source: str) -> str:
-    """The same for a relative and an absolute path, but not for two links to one file."""
-    return os.path.abspath(source)  # noqa: PTH100
-
-
 def _is_torn(line: bytes) -> bool:
     """Whether this starts a line of ours and lacks its end. A power cut can leave zeros."""
     start = line.rstrip(b"\0")[: len(_LINE_START)]
@@ -193,9 +201,18 @@ def _may_go_on(outcome: Outcome) -> bool:
     return outcome.part is not None or outcome.page_range[1] < len(outcome.pages)
 
 
-def _is_current(entry: _Entry, path: Path) -> bool:
+def _is_current(entry: _Entry, file: Input, seen: Seen) -> bool:
+    """Only a file on disk whose size or times have changed is hashed."""
+    key, revision = key_of(source_of(file)), revision_of(file)
+    if revision and seen.has(key, revision, entry.sha256):
+        return entry.whole
+    if not isinstance(file, Path):
+        return entry.whole and not revision
     try:
-        return File(path).digest() == entry.sha256 and entry.whole
+        is_unchanged = File(file).digest() == entry.sha256
     except DocumentError:
         # The file cannot be read just now, which is no reason to lose its results.
         return entry.results > 0
+    if is_unchanged and revision:
+        seen.add(key, revision, entry.sha256)
+    return is_unchanged and entry.whole

@@ -7,8 +7,10 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import Self
 
+from tokengrid.batch.inputs import Input, Read, key_of
 from tokengrid.batch.journal import Journal, read_outcomes
-from tokengrid.batch.record import Record, Run, hashes
+from tokengrid.batch.record import Record, Run, first_difference, hashes
+from tokengrid.batch.seen import Seen
 from tokengrid.batch.walk import identity
 from tokengrid.result import Failure, Outcome
 from tokengrid.schema import Schema
@@ -47,11 +49,14 @@ class Output:
         self._record: Record | None = None
         self._earlier: Run | None = None
         self._resumed: Journal | None = None
+        self._seen: Seen | None = None
+        self._last_sha256: str | None = None
         # A pipe or a device can be neither resumed nor overwritten.
         self._journals: list[Path] = []
         if out is not None and not is_special(out):
             beside = [out.with_name(f"{out.name}.{age}.jsonl") for age in ("partial", "results")]
             self._journals = [out] if self.format == Format.JSONL else beside
+            self._seen = Seen(out, keep=resume)
         self.paths = list(dict.fromkeys(self._files + self._journals))
 
     def __enter__(self) -> Self:
@@ -66,6 +71,8 @@ class Output:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._seen:
+            self._seen.close()
         if self._record:
             self._record.close()
 
@@ -79,25 +86,26 @@ class Output:
         """How many of those are failures: members of archives that would only fail again."""
         return self._resumed.kept_failures if self._resumed else 0
 
-    def protect(self, inputs: Iterable[Path]) -> None:
+    def protect(self, inputs: Iterable[Input]) -> None:
         """Refuse to replace one of these, unless it is the output of an earlier run."""
         strangers = [path for path in self.paths if _has_content(path) and not self._is_ours(path)]
         if strangers:
             refuse_inputs(strangers, inputs)
 
-    def plan(self, inputs: Iterable[Path], model: Callable[[], str]) -> None:
+    def plan(self, inputs: Iterable[Input], model: Callable[[], str]) -> None:
         """When resuming, find out what is done. `model` gives the hash of this run's model."""
-        if not (journal := self._resumed):
+        if not ((journal := self._resumed) and self._seen):
             return
         models = journal.models()
         other_model = bool(models) and model() not in models
         if other_model and self._earlier:
             raise OutputError(self._differs("another model"))
         size = self._earlier and self._earlier.journal_bytes
+        ended_well = size == journal.path.stat().st_size
         # With no record to say so, a new model is taken for an upgrade: all is read again.
-        journal.resume(inputs, ended_well=size == journal.path.stat().st_size, redo=other_model)
+        journal.resume(inputs, self._seen, ended_well=ended_well, redo=other_model)
 
-    def remaining(self, inputs: Iterable[Path]) -> Iterable[Path]:
+    def remaining(self, inputs: Iterable[Input]) -> Iterable[Input]:
         """The inputs that no earlier run has read."""
         return filterfalse(self._resumed.is_done, inputs) if self._resumed else inputs
 
@@ -117,6 +125,7 @@ class Output:
                 nonlocal retryable
                 retryable |= isinstance(outcome, Failure) and outcome.error.retryable
                 lines.write(outcome)
+                self._last_sha256 = outcome.sha256
 
             try:
                 yield write
@@ -134,6 +143,11 @@ class Output:
         elif journal.path != self._journals[-1]:
             self._journals[-1].unlink(missing_ok=True)
 
+    def finish(self, read: Read) -> None:
+        """All outcomes of this input have been written."""
+        if self._seen and read.revision:
+            self._seen.add(key_of(read.source), read.revision, self._last_sha256)
+
     def _check(self) -> None:
         journal = next(filter(Path.is_file, self._journals), None)
         if not (self._resume and journal):
@@ -144,9 +158,8 @@ class Output:
         self._resumed = Journal(journal)
         if not (self._earlier and _has_content(journal)):
             return
-        for name in sorted(self._options.keys() | self._earlier.options.keys()):
-            if (before := self._earlier.options.get(name)) != self._options.get(name):
-                raise OutputError(self._differs(f"{name} {before}" if before else f"no {name}"))
+        if difference := first_difference(self._earlier.options, self._options):
+            raise OutputError(self._differs(difference))
         for name, now in hashes(self._files if self._earlier.hashes else []).items():
             if self._earlier.hashes.get(name, now) != now:
                 raise OutputError(
@@ -206,11 +219,11 @@ def refuse_existing(paths: Iterable[Path], can_resume: bool = False) -> None:
         raise OutputError(f"{path} exists: give {advice}--overwrite to replace it")
 
 
-def refuse_inputs(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
+def refuse_inputs(targets: Iterable[Path], inputs: Iterable[Input]) -> None:
     """Raise `OutputError` if a target is one of the inputs, by any name."""
     existing = {identity(target): target for target in targets if target.exists()}
     for path in inputs if existing else ():
-        if target := existing.get(identity(path)):
+        if isinstance(path, Path) and (target := existing.get(identity(path))):
             raise OutputError(f"{target} is an input of this run: write somewhere else")
 
 

@@ -3,7 +3,7 @@
 import fcntl
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -64,6 +64,14 @@ class Record:
         with self._file:
             if not os.fstat(self._file.fileno()).st_size:
                 self._path.unlink(missing_ok=True)
+
+
+def first_difference(before: Mapping[str, str | None], now: Mapping[str, str | None]) -> str | None:
+    """An option that differs, as the earlier run had it."""
+    for name in sorted(before.keys() | now.keys()):
+        if (value := before.get(name)) != now.get(name):
+            return f"{name} {value}" if value else f"no {name}"
+    return None
 
 
 def hashes(paths: Iterable[Path]) -> dict[str, str]:

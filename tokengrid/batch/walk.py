@@ -34,7 +34,7 @@ def walk(paths: Iterable[Path], own: Iterable[Path | int] = ()) -> Iterator[Path
         if folders.setdefault(this, path) != path:
             return
         for name, is_link in children:
-            if not _is_hidden(name) and not (is_link and _leads_within(path / name, root)):
+            if not is_hidden(name) and not (is_link and _leads_within(path / name, root)):
                 yield from descend(path / name, root)
 
     for path in paths:
@@ -49,7 +49,8 @@ def identity(file: Path | int) -> _Identity | None:
     return None
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
+    """Whether a walk leaves out the file or folder of this name."""
     return name.startswith(".") or name.lower() in _SYSTEM_FILES
 
 
@@ -59,4 +60,4 @@ def _leads_within(link: Path, root: Path) -> bool:
         names = link.resolve(strict=True).relative_to(root.resolve()).parts
     except (OSError, RuntimeError, ValueError):  # broken, circular, or outside
         return False
-    return not any(map(_is_hidden, names))
+    return not any(map(is_hidden, names))

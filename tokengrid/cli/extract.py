@@ -13,20 +13,26 @@ from typer import Argument, Option
 
 from tokengrid.batch.engine import Engine
 from tokengrid.batch.flow import Flow
+from tokengrid.batch.inputs import read_inputs
+from tokengrid.batch.objects.output import StoredOutput
+from tokengrid.batch.objects.store import is_url
 from tokengrid.batch.output import Output, refuse_inputs
 from tokengrid.batch.saving import save_document
-from tokengrid.batch.walk import walk
+from tokengrid.batch.selection import Selection
+from tokengrid.batch.shard import Shard
 from tokengrid.cli import server_options as shared
 from tokengrid.cli.engines import model_hash, open_embedded, open_remote
 from tokengrid.cli.exits import STDERR, STDOUT, quiet_exits
 from tokengrid.cli.hints import parse_hints
-from tokengrid.cli.progress import Tally, progress_bar
+from tokengrid.cli.progress import Tally, now_and_then, progress_bar
 from tokengrid.document import DateOrder, DecimalMark, Hints
 from tokengrid.errors import TokengridError
-from tokengrid.readers import EmbeddedMode, File, OcrMode
+from tokengrid.readers import EmbeddedMode, OcrMode
+from tokengrid.review import corrections_path
 from tokengrid.writers import Format, naming
 
 _OUT, _HINTS, _LOCAL, _SERVER = "Output", "Hints, where a page is ambiguous", "Model", shared.PANEL
+_MANY = "Back-fill"
 
 
 def _option(panel: str, help: str, *names: str, metavar: str | None = None) -> object:
@@ -39,18 +45,20 @@ def _seconds(help: str) -> object:
 
 def run(
     paths: Annotated[
-        list[Path],
+        list[str] | None,
         Argument(
-            help="PDFs, images, e-invoices, ZIPs, e-mails, OCR output, or folders of them.",
-            exists=True,
-            readable=False,
+            help="PDFs, images, e-invoices, ZIPs, e-mails, OCR output, or folders of them. "
+            "Each is a path or an s3:// URL.",
+            show_default=False,
         ),
-    ],
+    ] = None,
     ocr: Annotated[OcrMode, Option(help="auto: scans, and pages without usable text.")] = "auto",
     embedded: Annotated[
         EmbeddedMode, Option(help="auto: take the values of an e-invoice inside a PDF.")
     ] = "auto",
-    out: Annotated[Path | None, _option(_OUT, "Write to this file.")] = None,
+    out: Annotated[
+        str | None, _option(_OUT, "Write to this file, or this s3:// folder.", metavar="PATH")
+    ] = None,
     format: Annotated[
         Format | None,
         _option(_OUT, "jsonl, csv, xlsx, html or table. Follows --out's suffix.", metavar="FORMAT"),
@@ -62,6 +70,15 @@ def run(
     save_documents: Annotated[
         Path | None, _option(_OUT, "Keep each file's words here, as JSON.", metavar="DIR")
     ] = None,
+    files_from: Annotated[
+        str | None, _option(_MANY, "A file's path or URL on each line; - is stdin.", metavar="LIST")
+    ] = None,
+    shard: Annotated[
+        str | None, _option(_MANY, "Read only this share of the files. I is from 0.", metavar="I/N")
+    ] = None,
+    allow_bad_files: Annotated[
+        bool, _option(_MANY, "Exit with 1 only if a retry could help.", "--allow-bad-files")
+    ] = False,
     date_order: Annotated[DateOrder | None, _option(_HINTS, "How to read 03/04/05.")] = None,
     decimal_mark: Annotated[DecimalMark | None, _option(_HINTS, "How to read 1.234.")] = None,
     currency: Annotated[str | None, _option(_HINTS, "Such as CAD.", metavar="CODE")] = None,
@@ -106,23 +123,36 @@ def run(
     options = {"--ocr": ocr, "--embedded": embedded} | {
         f"--{name.replace('_', '-')}": value for name, value in asdict(hints).items()
     }
-    output = Output(format, out, resume=resume, overwrite=overwrite, options=options)
-    with quiet_exits(out), output:
+    share = Shard() if shard is None else Shard.parse(shard)
+    output: Output | StoredOutput
+    if out is not None and is_url(out):
+        path = None
+        output = StoredOutput(
+            format, out, share, resume=resume, overwrite=overwrite, options=options
+        )
+    else:
+        path = None if out is None else Path(out)
+        options |= {"--shard": shard} if shard else {}
+        output = Output(format, path, resume=resume, overwrite=overwrite, options=options)
+    with quiet_exits(path), Selection(paths or [], files_from, share) as selection, output:
+        saved = [save_documents] if save_documents else []
+        listing = [Path(files_from)] if files_from else []
         # A shell's `*` names the output of an earlier run too, which is right when resuming.
-        refuse_inputs([] if resume else output.paths, paths)
-        refuse_inputs([save_documents] if save_documents else [], paths)
-        output.protect(walk(paths))
+        refuse_inputs([] if resume else output.paths, [*selection.roots, *listing])
+        refuse_inputs(saved, selection.roots)
+        output.protect(selection.on_disk())
         try:
             # First, so that a wrong model or address leaves existing output as it is.
             with engine as opened, _flow(opened, ocr, embedded, hints, save_documents) as flow:
                 gc.freeze()  # or each full collection walks all that was just loaded
-                _extract(paths, opened, flow, output, save_documents, tally)
+                _extract(selection, opened, flow, output, saved + listing, tally)
         except KeyboardInterrupt:
             advice = " Add --resume to go on." if out else ""
             print(f"Interrupted. {tally.summary(output.kept)}{advice}", file=sys.stderr)
             raise
         print(tally.summary(output.kept), file=sys.stderr)
-    raise typer.Exit(1 if tally.failures or output.kept_failures else 0)
+    has_failed = tally.retryable if allow_bad_files else tally.failures or output.kept_failures
+    raise typer.Exit(1 if has_failed else 0)
 
 
 def _flow(
@@ -138,25 +168,29 @@ def _flow(
 
 
 def _extract(
-    paths: list[Path],
+    selection: Selection,
     engine: Engine,
     flow: Flow,
-    output: Output,
-    save_to: Path | None,
+    output: Output | StoredOutput,
+    others: list[Path],
     tally: Tally,
 ) -> None:
-    own: list[Path | int] = [*output.paths, *([save_to] if save_to else []), STDOUT, STDERR]
-    output.plan(walk(paths, own), partial(model_hash, engine))
+    """`others` are further files of this run, which are no inputs."""
+    own: list[Path | int] = [*output.paths, *map(corrections_path, output.paths), *others]
+    own_folder = output.folder if isinstance(output, StoredOutput) else None
+    files = partial(selection.files, [*own, STDOUT, STDERR], own_folder)
+    output.plan(files(), partial(model_hash, engine))
     with output.open(engine.schema) as write, ExitStack() as stack:
         advance = None
+        if own_folder or not selection.is_quick_to_count:
+            advance = now_and_then(lambda: tally.summary(output.kept))
         # Results that scroll by on the terminal are their own sign of progress.
-        if sys.stderr.isatty() and (output.paths or not sys.stdout.isatty()):
-            total = sum(1 for _ in output.remaining(walk(paths, own)))
-            advance = stack.enter_context(progress_bar(total))
-        files = map(File.at, output.remaining(walk(paths, own)))
-        for outcomes in stack.enter_context(closing(flow.by_file(files))):
-            for outcome in outcomes:
+        elif sys.stderr.isatty() and (output.paths or not sys.stdout.isatty()):
+            advance = stack.enter_context(progress_bar(sum(1 for _ in output.remaining(files()))))
+        for read in stack.enter_context(closing(read_inputs(flow, output.remaining(files())))):
+            for outcome in read.outcomes:
                 write(outcome)
                 tally.add(outcome)
+            output.finish(read)
             if advance:
                 advance()

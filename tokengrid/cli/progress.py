@@ -1,5 +1,6 @@
 """What a run says on standard error: a bar while it works, and a summary at its end."""
 
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -8,6 +9,8 @@ from contextlib import contextmanager
 from tokengrid.result import Failure, Outcome
 from tokengrid.writers.display import page_numbers
 
+_LOG_EVERY_S = 60
+
 
 class Tally:
     """Counts outcomes, and holds nothing for each."""
@@ -15,13 +18,13 @@ class Tally:
     def __init__(self) -> None:
         self.failures: Counter[str] = Counter()
         self._started = time.monotonic()
-        self._results = self._pages = self._to_review = self._retryable = 0
+        self._results = self._pages = self._to_review = self.retryable = 0
         self._runtimes: set[str] = set()
 
     def add(self, outcome: Outcome) -> None:
         if isinstance(outcome, Failure):
             self.failures[outcome.error.code] += 1
-            self._retryable += outcome.error.retryable
+            self.retryable += outcome.error.retryable
         else:
             self._results += 1
             self._pages += len(page_numbers(outcome))
@@ -40,8 +43,8 @@ class Tally:
         if self.failures:
             causes = ", ".join(f"{count:,} {code}" for code, count in self.failures.most_common())
             parts.append(f"{self.failures.total():,} failed ({causes})")
-        if self._retryable:
-            parts.append(f"{self._retryable:,} can be retried")
+        if self.retryable:
+            parts.append(f"{self.retryable:,} can be retried")
         if kept:
             parts.append(f"{kept:,} kept from before")
         return "; ".join(parts) + "."
@@ -65,6 +68,19 @@ def progress_bar(total: int) -> Iterator[Callable[[], None]]:
     ) as bar:
         task = bar.add_task("", total=total)
         yield lambda: bar.advance(task)
+
+
+def now_and_then(say: Callable[[], str]) -> Callable[[], None]:
+    """In place of the bar, for a log: a function that prints a line if a minute has passed."""
+    due = time.monotonic() + _LOG_EVERY_S
+
+    def advance() -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + _LOG_EVERY_S
+            print(say(), file=sys.stderr)
+
+    return advance
 
 
 def _count(number: int, noun: str) -> str:

@@ -1,0 +1,1 @@
+"""Object storage: inputs that are downloaded as they are read, and a folder of results."""
