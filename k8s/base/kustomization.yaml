@@ -6,6 +6,7 @@ resources:
   - network-policy.yaml
   - disruption-budget.yaml
   - autoscaler.yaml
+  - api
   - ../monitoring
 labels:
   - pairs:

@@ -2,6 +2,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - pod-monitor.yaml
+  - api-pod-monitor.yaml
   - rules.yaml
 configMapGenerator:
   - name: tokengrid-dashboard

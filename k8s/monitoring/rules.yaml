@@ -17,6 +17,10 @@ spec:
             1)
         - record: pod:tokengrid_busy:max
           expr: max by (namespace, pod) (pod_step:tokengrid_busy:ratio_rate30s)
+        # Under the same name, so that one rule of the adapter serves both autoscalers.
+        - record: pod:tokengrid_busy:max
+          expr: clamp_max(max by (namespace, pod) (rate(tokengrid_api_busy_seconds_total[30s])), 1)
+          labels: {component: api}
 
     - name: tokengrid
       interval: 30s
@@ -76,7 +80,7 @@ spec:
             summary: "The p99 of requests is {{ $value | humanizeDuration }}."
 
         - alert: TokengridSaturated
-          expr: avg by (namespace) (avg_over_time(pod:tokengrid_busy:max[5m])) > 0.85
+          expr: avg by (namespace) (avg_over_time(pod:tokengrid_busy:max{component!="api"}[5m])) > 0.85
           for: 15m
           labels: {severity: warning}
           annotations:
@@ -125,3 +129,66 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: "With model {{ $labels.model }}, the share that needs review has moved by {{ $value | humanizePercentage }} of all results."
+
+    - name: tokengrid.api
+      interval: 30s
+      rules:
+        - record: lane:tokengrid_api_request_seconds:p95_5m
+          expr: |
+            histogram_quantile(0.95,
+              sum by (namespace, lane, le) (rate(tokengrid_api_request_seconds_bucket[5m])))
+        # Calls without a key are left out, so that strangers cannot dilute a share.
+        - record: namespace:tokengrid_api_requests:rate5m
+          expr: sum by (namespace) (rate(tokengrid_api_requests_total{status!="401"}[5m]))
+        - record: cause:tokengrid_api_refused_requests:rate5m
+          expr: sum by (namespace, cause) (rate(tokengrid_api_refused_requests_total[5m]))
+        - record: cause:tokengrid_api_file_errors:rate5m
+          expr: sum by (namespace, cause) (rate(tokengrid_api_file_errors_total[5m]))
+        - record: namespace:tokengrid_api_outcomes:rate5m
+          expr: |
+            sum by (namespace) (rate(tokengrid_api_results_total[5m]))
+            + sum by (namespace) (cause:tokengrid_api_file_errors:rate5m)
+
+        # No `absent`, as a deployment may have its API off.
+        - alert: TokengridApiDown
+          expr: |
+            count by (namespace) (up{job="tokengrid-api"})
+            unless max by (namespace) (tokengrid_api_ready) == 1
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: No pod of the API is ready.
+
+        - alert: TokengridApiSlow
+          expr: lane:tokengrid_api_request_seconds:p95_5m{lane="text"} > 1
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: "The p95 of calls without scans is {{ $value | humanizeDuration }}."
+
+        - alert: TokengridApiSaturated
+          expr: avg by (namespace) (avg_over_time(pod:tokengrid_busy:max{component="api"}[5m])) > 0.85
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: "The readers are {{ $value | humanizePercentage }} busy, and scaling has not helped."
+
+        - alert: TokengridApiRefusing
+          expr: |
+            cause:tokengrid_api_refused_requests:rate5m{cause=~"overloaded|unavailable|internal"}
+            / on (namespace) group_left namespace:tokengrid_api_requests:rate5m > 0.01
+          for: 10m
+          labels: {severity: critical}
+          annotations:
+            summary: "{{ $value | humanizePercentage }} of calls are refused as {{ $labels.cause }}."
+
+        # Only the causes that are not the sender's.
+        - alert: TokengridApiFilesFailing
+          expr: |
+            cause:tokengrid_api_file_errors:rate5m{
+              cause=~"reader_crashed|ocr_unavailable|unavailable|deadline_exceeded|internal"}
+            / on (namespace) group_left namespace:tokengrid_api_outcomes:rate5m > 0.02
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $value | humanizePercentage }} of files fail with {{ $labels.cause }}."

@@ -22,11 +22,13 @@ def test_the_manifests_are_found_in_a_checkout_and_where_the_wheel_puts_them(tmp
     ("arguments", "message"),
     [
         (("tpu", "a:1", "n"), "no overlay 'tpu': name one of cpu, gpu"),
-        (("cpu", "a:1", "n", ["tls"]), "no component 'tls': name one of mtls"),
+        (("cpu", "a:1", "n", ["tls"]), "no component 'tls': name one of api, ingress, mtls"),
         (("cpu", "a.example:5000/untagged", "n"), "no image with a version"),
         (("cpu", "a:1\nkind: Secret", "n"), "no image with a version"),
         (("cpu", "a:1", "../other"), "no namespace"),
         (("cpu", "a:1", "n", [], ""), "empty name"),
+        (("cpu", "a:1", "n", ["api"]), "give --api-image"),
+        (("cpu", "a:1", "n", ["ingress"]), "give --ingress-host"),
     ],
 )
 def test_a_wrong_name_is_refused_with_what_would_do(arguments, message):

@@ -10,7 +10,7 @@ from tests.k8s.programs import run, running, self_signed
 from tests.serving.calls import wait_until
 from tests.serving.processes import free_ports
 
-CONTROLLERS = "horizontalpodautoscaling,deployment,replicaset,serviceaccount"
+CONTROLLERS = "horizontalpodautoscaling,deployment,replicaset,job,serviceaccount"
 METRICS_API = "custom.metrics.k8s.io/v1beta1"
 
 
@@ -26,7 +26,13 @@ class ControlPlane:
         return run("kubectl", *files, *arguments, **options)
 
     def deploy(self, *arguments, check=True):
-        return run("tokengrid", "deploy", *arguments, "--kubeconfig", self.kubeconfig, check=check)
+        return run("tokengrid", "deploy", "--kubeconfig", self.kubeconfig, *arguments, check=check)
+
+    def add_secret(self, namespace, name):
+        self.kubectl("create", "secret", "generic", name, "-n", namespace)
+
+    def pods(self, namespace, name="tokengrid"):
+        return self.get(namespace, "pods", "-l", f"app.kubernetes.io/name={name}")["items"]
 
     def get(self, namespace, *what):
         return json.loads(self.kubectl("get", "-n", namespace, "-o", "json", *what).stdout)

@@ -7,7 +7,7 @@ import threading
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import yaml
 
@@ -43,18 +43,22 @@ class Prometheus:
 
 
 @contextmanager
-def prometheus(folder, metrics_address, namespace, pods):
-    """Scrapes one server as each of these pods, with the labels that the PodMonitor would give."""
-    monitor = read("monitoring/pod-monitor.yaml")["spec"]
-    job = monitor["selector"]["matchLabels"][monitor["jobLabel"]]
-    targets = [
-        {"targets": [metrics_address], "labels": {"namespace": namespace, "pod": pod}}
-        for pod in pods
-    ]
+def prometheus(folder, monitors, addresses, pods):
+    """Scrapes each of `pods` that a PodMonitor selects, at the one address of its application."""
+    jobs = []
+    for monitor in monitors:
+        spec = monitor["spec"]
+        job = spec["selector"]["matchLabels"][spec["jobLabel"]]
+        targets = [
+            {"targets": [addresses[job]], "labels": {"namespace": m["namespace"], "pod": m["name"]}}
+            for m in (pod["metadata"] for pod in pods)
+            if spec["selector"]["matchLabels"].items() <= m["labels"].items()
+        ]
+        jobs.append({"job_name": job, "static_configs": targets})
     config = {
         "global": {"scrape_interval": "2s"},
         "rule_files": [str(write_rules(folder, interval="1s"))],
-        "scrape_configs": [{"job_name": job, "static_configs": targets}],
+        "scrape_configs": jobs,
     }
     (folder / "prometheus.yaml").write_text(yaml.safe_dump(config))
     address, log = f"127.0.0.1:{free_ports(1)[0]}", folder / "prometheus.log"
@@ -70,12 +74,16 @@ def prometheus(folder, metrics_address, namespace, pods):
 
 
 class Adapter(ThreadingHTTPServer):
-    """The custom metrics API. It answers with the shipped rule, once it has a `prometheus`."""
+    """The custom metrics API. It answers with the shipped rule, once it has a `prometheus`.
+
+    Like the real one, it gives only those of the `pods` that the autoscaler selects.
+    """
 
     prometheus = None
+    pods = ()
     (rule,) = read("monitoring/adapter-values.yaml")["rules"]["custom"]
 
-    def answer(self, path):
+    def answer(self, path, parameters):
         if path == f"/apis/{METRICS_API}":
             name = f"pods/{self.rule['name']['as']}"
             resource = {
@@ -86,7 +94,11 @@ class Adapter(ThreadingHTTPServer):
             }
             return {"kind": "APIResourceList", "groupVersion": METRICS_API, "resources": [resource]}
         if asked := re.fullmatch(rf"/apis/{METRICS_API}/namespaces/(.+)/pods/[^/]+/(.+)", path):
-            items = list(self._values(*asked.groups())) if self.prometheus else []
+            label, value = parameters["labelSelector"][0].split("=")
+            pods = (pod["metadata"] for pod in self.pods)
+            selected = {pod["name"] for pod in pods if pod["labels"].get(label) == value}
+            values = self._values(*asked.groups()) if self.prometheus else []
+            items = [item for item in values if item["describedObject"]["name"] in selected]
             return {"kind": "MetricValueList", "apiVersion": METRICS_API, "items": items}
         return None
 
@@ -116,7 +128,8 @@ class Adapter(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        answer = self.server.answer(urlsplit(self.path).path)
+        url = urlsplit(self.path)
+        answer = self.server.answer(url.path, parse_qs(url.query))
         self.send_response(200 if answer else 404)
         self.send_header("Content-Type", "application/json")
         self.end_headers()

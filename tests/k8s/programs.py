@@ -66,8 +66,9 @@ def build(overlay):
     return run("kustomize", "build", K8S / "overlays" / overlay).stdout
 
 
-def by_kind(text):
-    return {manifest["kind"]: manifest for manifest in yaml.safe_load_all(text)}
+def by_kind(text, name="tokengrid"):
+    """The objects of this name."""
+    return {m["kind"]: m for m in yaml.safe_load_all(text) if m["metadata"]["name"] == name}
 
 
 def read(name):

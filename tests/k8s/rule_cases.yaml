@@ -151,3 +151,79 @@ tests:
           - exp_labels: {severity: warning, namespace: "n", model: new}
             exp_annotations:
               summary: With model new, the share that needs review has moved by 30% of all results.
+
+  - name: a working API is quiet, with a pod down, slow scans, bad files and callers without keys
+    interval: 1m
+    input_series:
+      - {series: 'up{job="tokengrid", namespace="n", pod="t"}', values: 1+0x30}
+      - {series: 'up{job="tokengrid-api", namespace="n", pod="a"}', values: 1+0x30}
+      - {series: 'up{job="tokengrid-api", namespace="n", pod="b"}', values: 0+0x30}
+      - {series: 'tokengrid_api_ready{namespace="n", pod="a"}', values: 1+0x30}
+      - {series: 'pod:tokengrid_busy:max{namespace="n", pod="a", component="api"}', values: 0.7+0x30}
+      - {series: 'tokengrid_api_request_seconds_bucket{namespace="n", lane="text", le="0.25"}', values: 0+590x30}
+      - {series: 'tokengrid_api_request_seconds_bucket{namespace="n", lane="text", le="+Inf"}', values: 0+600x30}
+      - {series: 'tokengrid_api_request_seconds_bucket{namespace="n", lane="scan", le="30"}', values: 0+60x30}
+      - {series: 'tokengrid_api_request_seconds_bucket{namespace="n", lane="scan", le="+Inf"}', values: 0+60x30}
+      - {series: 'tokengrid_api_requests_total{namespace="n", status="200"}', values: 0+660x30}
+      - {series: 'tokengrid_api_refused_requests_total{namespace="n", cause="overloaded"}', values: 0+3x30}
+      - {series: 'tokengrid_api_refused_requests_total{namespace="n", cause="unauthorized"}', values: 0+900x30}
+      - {series: 'tokengrid_api_results_total{namespace="n"}', values: 0+600x30}
+      - {series: 'tokengrid_api_file_errors_total{namespace="n", cause="encrypted_pdf"}', values: 0+60x30}
+    promql_expr_test:
+      - {expr: ALERTS, eval_time: 30m, exp_samples: []}
+
+  - name: one API cannot be scraped, and another has no Triton
+    interval: 1m
+    input_series:
+      - {series: 'up{job="tokengrid-api", namespace="gone"}', values: 0+0x10}
+      - {series: 'up{job="tokengrid-api", namespace="alone"}', values: 1+0x10}
+      - {series: 'tokengrid_api_ready{namespace="alone"}', values: 0+0x10}
+    alert_rule_test:
+      - alertname: TokengridApiDown
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: gone}
+            exp_annotations: {summary: No pod of the API is ready.}
+          - exp_labels: {severity: critical, namespace: alone}
+            exp_annotations: {summary: No pod of the API is ready.}
+
+  - name: full readers are the API's alert and not Triton's
+    interval: 5s
+    input_series:
+      - {series: 'tokengrid_api_busy_seconds_total{namespace="n", pod="a"}', values: 0+4.5x260}
+    alert_rule_test:
+      - {alertname: TokengridSaturated, eval_time: 20m}
+      - alertname: TokengridApiSaturated
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: "n"}
+            exp_annotations: {summary: "The readers are 90% busy, and scaling has not helped."}
+
+  - name: the API is slow, refuses calls among many without a key, and loses readers
+    interval: 1m
+    input_series:
+      - {series: 'tokengrid_api_request_seconds_bucket{namespace="n", lane="text", le="1"}', values: 0+0x20}
+      - {series: 'tokengrid_api_request_seconds_bucket{namespace="n", lane="text", le="5"}', values: 0+90x20}
+      - {series: 'tokengrid_api_request_seconds_bucket{namespace="n", lane="text", le="+Inf"}', values: 0+90x20}
+      - {series: 'tokengrid_api_requests_total{namespace="n", status="200"}', values: 0+90x20}
+      - {series: 'tokengrid_api_requests_total{namespace="n", status="503"}', values: 0+10x20}
+      - {series: 'tokengrid_api_requests_total{namespace="n", status="401"}', values: 0+9000x20}
+      - {series: 'tokengrid_api_refused_requests_total{namespace="n", cause="overloaded"}', values: 0+10x20}
+      - {series: 'tokengrid_api_results_total{namespace="n"}', values: 0+95x20}
+      - {series: 'tokengrid_api_file_errors_total{namespace="n", cause="reader_crashed"}', values: 0+5x20}
+    alert_rule_test:
+      - alertname: TokengridApiSlow
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: "n", lane: text}
+            exp_annotations: {summary: The p95 of calls without scans is 4.8s.}
+      - alertname: TokengridApiRefusing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: "n", cause: overloaded}
+            exp_annotations: {summary: 10% of calls are refused as overloaded.}
+      - alertname: TokengridApiFilesFailing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: "n", cause: reader_crashed}
+            exp_annotations: {summary: 5% of files fail with reader_crashed.}

@@ -1,14 +1,16 @@
-"""Triton -> Prometheus -> the shipped rules -> the adapter's query -> the autoscaler."""
+"""Triton and the API -> Prometheus -> the shipped rules -> the adapter's query -> the autoscaler."""
 
 import json
 import math
 import re
+from urllib.parse import urlsplit
 
 import pytest
 
-from tests.k8s.load import saturating
+from benchmarks.api_process import Api
+from tests.k8s.load import saturating, saturating_api
 from tests.k8s.monitoring import prometheus
-from tests.k8s.programs import K8S, build
+from tests.k8s.programs import K8S
 from tests.serving.calls import wait_until
 
 pytestmark = pytest.mark.cluster
@@ -18,48 +20,69 @@ DASHBOARD = json.loads((K8S / "monitoring/dashboard.json").read_text())
 
 @pytest.fixture(scope="module")
 def namespace(cluster):
-    """The `cpu` overlay. Only its wait before scaling down is shortened."""
+    """The `cpu` overlay with the API. Only the waits before scaling down are shortened."""
     name = cluster.new_namespace()
-    cluster.kubectl("apply", "-n", name, "-f", "-", stdin=build("cpu"))
+    cluster.add_secret(name, "tokengrid-api-keys")
+    cluster.deploy("apply", "cpu", "--image=a:1", "--api-image=b:1", "-n", name, "--wait=0")
     policies = [{"type": "Percent", "value": 25, "periodSeconds": 1}]
     down = {"stabilizationWindowSeconds": 1, "policies": policies}
-    cluster.patch(name, "hpa/tokengrid", {"spec": {"behavior": {"scaleDown": down}}})
+    for application in ("tokengrid", "tokengrid-api"):
+        cluster.patch(name, f"hpa/{application}", {"spec": {"behavior": {"scaleDown": down}}})
     return name
 
 
 @pytest.fixture(scope="module")
-def monitor(cluster, namespace, metrics_adapter, server, tmp_path_factory):
-    """One real server stands for both of the first pods. Later ones stay Pending."""
-    wait_until(lambda: len(cluster.get(namespace, "pods")["items"]) == 2)
+def api(server):
+    with Api(f"--server={server.grpc_address}", "--workers=1", "--metrics-port=0") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def monitor(cluster, namespace, metrics_adapter, server, api, tmp_path_factory):
+    """One real Triton and one real API each stand for two pods. Later pods stay Pending."""
+    wait_until(lambda: len(cluster.get(namespace, "pods")["items"]) == 4)
     pods = cluster.get(namespace, "pods")["items"]
     for pod in pods:
         cluster.report_ready(namespace, pod)
-    names = [pod["metadata"]["name"] for pod in pods]
-    folder = tmp_path_factory.mktemp("prometheus")
-    with prometheus(folder, server.metrics_address, namespace, names) as running:
-        metrics_adapter.prometheus = running
+    monitors = cluster.get(namespace, "podmonitors")["items"]
+    addresses = {
+        "tokengrid": server.metrics_address,
+        "tokengrid-api": urlsplit(api.metrics_url).netloc,
+    }
+    with prometheus(tmp_path_factory.mktemp("prometheus"), monitors, addresses, pods) as running:
+        metrics_adapter.prometheus, metrics_adapter.pods = running, pods
         yield running
         metrics_adapter.prometheus = None
 
 
-def test_load_scales_the_deployment_up_and_its_end_scales_it_down(
-    cluster, namespace, monitor, server
+def test_each_deployment_scales_up_with_its_own_load_and_down_at_its_end(
+    cluster, namespace, monitor, server, api
 ):
-    def replicas():
-        return cluster.get(namespace, "deployment/tokengrid")["spec"]["replicas"]
+    def replicas(name):
+        return cluster.get(namespace, f"deployment/{name}")["spec"]["replicas"]
 
-    cluster.wait(namespace, "hpa/tokengrid", "condition=ScalingActive")
-    cluster.wait(namespace, "deployment/tokengrid", "jsonpath={.status.availableReplicas}=2")
-    assert replicas() == 2
+    def wait_for_all(kind, until):
+        for name in ("tokengrid", "tokengrid-api"):
+            cluster.wait(namespace, f"{kind}/{name}", until)
+
+    grown = "jsonpath={.status.unavailableReplicas}"
+    wait_for_all("hpa", "condition=ScalingActive")
+    wait_for_all("deployment", "jsonpath={.status.availableReplicas}=2")
+    assert (replicas("tokengrid"), replicas("tokengrid-api")) == (2, 2)
+    with saturating_api(api.url):
+        cluster.wait(namespace, "deployment/tokengrid-api", grown)
+        assert replicas("tokengrid-api") > replicas("tokengrid") == 2
     with saturating(server.grpc_address):
-        cluster.wait(namespace, "deployment/tokengrid", "jsonpath={.status.unavailableReplicas}")
-    assert replicas() > 2
+        cluster.wait(namespace, "deployment/tokengrid", grown)
+    assert replicas("tokengrid") > 2
     view = cluster.deploy("status", "-n", namespace, check=False).stdout
-    assert re.search(r"2 to 20 pods; tokengrid_busy \d\.\d\d, target 0\.\d\d", view)
-    cluster.wait(namespace, "deployment/tokengrid", "jsonpath={.spec.replicas}=2")
+    assert len(re.findall(r"2 to 20 pods; tokengrid_busy \d\.\d\d, target 0\.\d\d", view)) == 2
+    wait_for_all("deployment", "jsonpath={.spec.replicas}=2")
 
 
-def test_every_dashboard_query_draws_a_number_and_every_rule_is_healthy(namespace, monitor, server):
+def test_every_dashboard_query_draws_a_number_and_every_rule_is_healthy(
+    namespace, monitor, server, api
+):
     def draws(target):
         query = target["expr"].replace("$namespace", namespace).replace("$__rate_interval", "2m")
         legend = set(re.findall(r"{{(\w+)}}", target["legendFormat"]))
@@ -67,7 +90,7 @@ def test_every_dashboard_query_draws_a_number_and_every_rule_is_healthy(namespac
         return any(math.isfinite(value) and legend <= set(labels) for labels, value in found)
 
     targets = [target for panel in DASHBOARD["panels"] for target in panel["targets"]]
-    with saturating(server.grpc_address):
+    with saturating(server.grpc_address), saturating_api(api.url):
         for target in targets:
             wait_until(lambda target=target: draws(target))
 
@@ -82,3 +105,4 @@ def test_every_dashboard_query_draws_a_number_and_every_rule_is_healthy(namespac
     for name in set(re.findall(r"(?<![:\w])tokengrid_\w+", str([r["query"] for r in rules]))):
         assert monitor.query(name), name
     assert monitor.query('up{job="tokengrid"}')
+    assert monitor.query('up{job="tokengrid-api"}')

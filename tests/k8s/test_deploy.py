@@ -6,6 +6,7 @@ import pytest
 
 from tests.k8s.control_plane import control_plane
 from tests.k8s.programs import by_kind
+from tests.serving.calls import wait_until
 
 pytestmark = pytest.mark.cluster
 
@@ -16,8 +17,8 @@ def apply(cluster, namespace, *options, image="example.com:5000/tokengrid:1"):
 
 
 def images(cluster, namespace):
-    deployments = cluster.get(namespace, "deployments")["items"]
-    return [d["spec"]["template"]["spec"]["containers"][0]["image"] for d in deployments]
+    deployment = cluster.get(namespace, "deployment/tokengrid")
+    return [c["image"] for c in deployment["spec"]["template"]["spec"]["containers"]]
 
 
 def test_a_dry_run_names_the_context_and_changes_nothing(cluster, namespace):
@@ -35,6 +36,8 @@ def test_it_waits_for_the_rollout_and_an_update_keeps_the_autoscalers_count(clus
                 cluster.report_ready(namespace, pod)
     assert waiting.result().returncode == 0, waiting.result().stdout + waiting.result().stderr
     assert "rollout     complete" in waiting.result().stdout
+    assert "tokengrid-api is off" in waiting.result().stdout
+    assert not cluster.pods(namespace, "tokengrid-api")
 
     cluster.kubectl("scale", "-n", namespace, "deployment/tokengrid", "--replicas=5")
     stuck = apply(cluster, namespace, "--wait=1", image="tokengrid:2")
@@ -45,7 +48,7 @@ def test_it_waits_for_the_rollout_and_an_update_keeps_the_autoscalers_count(clus
 
 
 def test_a_forgotten_component_or_anothers_edit_is_overwritten_only_by_force(cluster, namespace):
-    cluster.kubectl("create", "secret", "generic", "tokengrid-tls", "-n", namespace)
+    cluster.add_secret(namespace, "tokengrid-tls")
     assert apply(cluster, namespace, "--with=mtls").returncode == 0
     assert "mount Secret tokengrid-tls" in apply(cluster, namespace).stderr
 
@@ -56,6 +59,26 @@ def test_a_forgotten_component_or_anothers_edit_is_overwritten_only_by_force(clu
 
     assert apply(cluster, namespace, "--force", image="tokengrid:2").returncode == 0
     assert images(cluster, namespace) == ["tokengrid:2"]
+
+
+def test_the_api_starts_only_with_its_keys_and_is_not_stopped_by_a_forgotten_option(
+    cluster, namespace
+):
+    assert apply(cluster, namespace).returncode == 0
+    assert (
+        "secret generic tokengrid-api-keys" in apply(cluster, namespace, "--api-image=b:1").stderr
+    )
+    cluster.add_secret(namespace, "tokengrid-api-keys")
+    for pod in cluster.pods(namespace):
+        cluster.report_ready(namespace, pod)
+    waiting = apply(cluster, namespace, "--api-image=b:1", "--wait=1")
+    assert waiting.returncode == 1, waiting.stderr
+    assert "tokengrid-api: " in waiting.stdout
+    wait_until(lambda: len(cluster.pods(namespace, "tokengrid-api")) == 2)
+
+    assert "this would stop it" in apply(cluster, namespace).stderr
+    assert apply(cluster, namespace, "--force").returncode == 0
+    wait_until(lambda: not cluster.pods(namespace, "tokengrid-api"))
 
 
 def test_a_user_without_rights_is_told_so(cluster, namespace):

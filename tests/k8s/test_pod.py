@@ -2,14 +2,17 @@
 
 import re
 import shlex
+import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
 import psutil
 import pytest
+import urllib3
 
 from tests.k8s.load import saturating
-from tests.k8s.programs import K8S, PATH, by_kind, run, running, self_signed
+from tests.k8s.programs import K8S, PATH, ROOT, by_kind, run, running, self_signed
 from tests.serving.calls import (
     Scrape,
     connect,
@@ -36,7 +39,8 @@ class Pod:
 
     def __init__(self, root, *components):
         self.root = root
-        self.deployment = by_kind(render("cpu", "tokengrid:1", "test", components))["Deployment"]
+        self.manifests = render("cpu", "tokengrid:1", "test", components, api_image="api:1")
+        self.deployment = by_kind(self.manifests)["Deployment"]
         self.spec = self.deployment["spec"]["template"]["spec"]
         (self.server,) = self.spec["containers"]
         self.ports = dict(zip(("grpc", "http", "metrics"), free_ports(3), strict=True))
@@ -156,6 +160,47 @@ def test_with_mutual_tls_the_probes_pass_and_only_a_signed_client_is_served(tmp_
         wait_until(lambda: pod.passes("startupProbe"))
         assert read_one(pod, **tls, certificate_chain=signed, private_key=key) == "1"
         assert refusal(lambda: read_one(pod, **tls))[0] == "UNAVAILABLE"
+
+
+def test_the_apis_pod_reaches_triton_by_mutual_tls_and_wants_https_and_a_key(tmp_path):
+    triton = Pod(tmp_path / "triton", "mtls")
+    spec = by_kind(triton.manifests, "tokengrid-api")["Deployment"]["spec"]["template"]["spec"]
+    (api,) = spec["containers"]
+    root, key = tmp_path / "api", "a-key-of-sufficient-length"
+    for mount in api["volumeMounts"]:
+        (root / mount["mountPath"][1:]).mkdir(parents=True)
+    (root / "keys/keys").write_text(key)
+    own, _ = self_signed(root / "tls", "tls")
+    shutil.copy(own, triton.path("/tls/ca.crt"))
+    shutil.copy(self_signed(triton.path("/tls"), "tls")[0], root / "tls/ca.crt")
+    command = [word.replace("=/", f"={root}/") for word in api["command"] + api["args"]]
+    command[command.index("--host=0.0.0.0")] = "--host=127.0.0.1"
+    command[command.index("--server=tokengrid.$(NAMESPACE).svc:8001")] = f"--server={triton.grpc}"
+    port, metrics_port = free_ports(2)
+    https = urllib3.PoolManager(ca_certs=own, retries=False)
+
+    def passes(probe):
+        get = api[probe]["httpGet"]
+        with suppress(urllib3.exceptions.NewConnectionError):
+            url = f"{get['scheme']}://127.0.0.1:{port}{get['path']}"
+            return https.request("GET", url).status == 200
+        return False
+
+    def post(**headers):
+        pdf = (ROOT / "examples/invoice.pdf").read_bytes()
+        url = f"https://127.0.0.1:{port}/v1/extract"
+        return https.request("POST", url, body=pdf, headers=headers)
+
+    with running(*command, f"--port={port}", f"--metrics-port={metrics_port}", log=root / "log"):
+        wait_until(lambda: passes("startupProbe"))
+        assert [passes("livenessProbe"), passes("readinessProbe")] == [True, False]
+        with triton.start():
+            wait_until(lambda: passes("readinessProbe"))
+            assert post().status == 401
+            assert post(authorization=f"Bearer {key}").json()["results"][0]["fields"]
+    drain_s = next(int(word.split("=")[1]) for word in api["args"] if "--drain-timeout" in word)
+    hook_s = int(api["lifecycle"]["preStop"]["exec"]["command"][-1])
+    assert spec["terminationGracePeriodSeconds"] > hook_s + drain_s
 
 
 def test_the_images_own_check_reads_a_document(tmp_path):

@@ -3,33 +3,71 @@
 from collections.abc import Iterator, Sequence
 
 from tokengrid.deployment.cluster import Cluster, ForbiddenError
-from tokengrid.deployment.manifests import NAME, DeployError, Manifest, shipped_folder
+from tokengrid.deployment.manifests import API, NAME, DeployError, Manifest, is_off, shipped_folder
 
 _OPERATOR_API = "monitoring.coreos.com/v1"
 _METRICS_GROUP = "custom.metrics.k8s.io"
 _DO_WITHOUT = "or deploy --with no-prometheus"
+_WORKLOADS = ("Deployment", "Job")
+_CONTENTS = {
+    f"{API}-keys": '--from-literal=keys="$(openssl rand -hex 24)"',
+    f"{NAME}-storage": "--from-env-file=FILE, with the AWS_* variables",
+}
 
 
 def check(cluster: Cluster, manifests: Sequence[Manifest], *, force: bool) -> None:
     """Raise `DeployError` unless all of them can be applied. It changes nothing."""
     if missing := list(_missing_prerequisites(cluster, manifests)):
         raise DeployError("\n  - ".join(["nothing was changed, as the cluster lacks:", *missing]))
-    # A forgotten option would otherwise turn off TLS, or bring back the shipped model.
-    running = cluster.get("apps/v1", "Deployment", NAME)
-    if running and not force and (dropped := _mounted([running]) - _mounted(manifests)):
-        raise DeployError(
-            f"the running pods mount {' and '.join(' '.join(pair) for pair in sorted(dropped))}, "
-            "and the new ones would not. Repeat the earlier --with and --model-folder, "
-            "or use --force"
-        )
+    for manifest in manifests:
+        if manifest["kind"] == "Deployment" and not force:
+            _refuse_losses(cluster, manifest)
     for manifest in manifests:
         cluster.apply(manifest, dry_run=True, force=force)
 
 
 def apply(cluster: Cluster, manifests: Sequence[Manifest], *, force: bool) -> None:
-    """The Deployment goes last, so that no pod runs before its NetworkPolicy exists."""
-    for manifest in sorted(manifests, key=lambda manifest: manifest["kind"] == "Deployment"):
+    """Deployments and Jobs go last, so that no pod runs before its NetworkPolicy exists."""
+    for manifest in sorted(manifests, key=lambda manifest: manifest["kind"] in _WORKLOADS):
         cluster.apply(manifest, dry_run=False, force=force)
+
+
+def mounted(manifests: Sequence[Manifest]) -> set[tuple[str, str]]:
+    """The kind and name of each Secret and claim without which their pods cannot start."""
+    return {
+        need
+        for manifest in manifests
+        if manifest["kind"] in _WORKLOADS and not is_off(manifest)
+        for need in _needs(manifest["spec"]["template"]["spec"])
+    }
+
+
+def _needs(pod: Manifest) -> Iterator[tuple[str, str]]:
+    for volume in pod.get("volumes", []):
+        if secret := volume.get("secret"):
+            yield "Secret", secret["secretName"]
+        if claim := volume.get("persistentVolumeClaim"):
+            yield "PersistentVolumeClaim", claim["claimName"]
+    for source in pod["containers"][0].get("envFrom", []):
+        if (secret := source.get("secretRef")) and not secret.get("optional"):
+            yield "Secret", secret["name"]
+
+
+def _refuse_losses(cluster: Cluster, wanted: Manifest) -> None:
+    """A forgotten option would stop the API, turn off TLS, or bring back the shipped model."""
+    running = cluster.get("apps/v1", "Deployment", wanted["metadata"]["name"])
+    if not running or is_off(running):
+        return
+    if wanted["metadata"]["name"] == API and is_off(wanted):
+        raise DeployError(
+            "the API is running, and this would stop it. Give --api-image, or --force"
+        )
+    if not is_off(wanted) and (dropped := mounted([running]) - mounted([wanted])):
+        raise DeployError(
+            f"the running pods mount {' and '.join(' '.join(pair) for pair in sorted(dropped))}, "
+            "and the new ones would not. Repeat the earlier --with and --model-folder, "
+            "or use --force"
+        )
 
 
 def _missing_prerequisites(cluster: Cluster, manifests: Sequence[Manifest]) -> Iterator[str]:
@@ -43,10 +81,12 @@ def _missing_prerequisites(cluster: Cluster, manifests: Sequence[Manifest]) -> I
     if any(map(_scales_on_custom_metric, manifests)) and not cluster.serves(_METRICS_GROUP):
         values = shipped_folder() / "monitoring/adapter-values.yaml"
         yield f"the API {_METRICS_GROUP}: install prometheus-adapter with {values}, {_DO_WITHOUT}"
-    for kind, name in sorted(_mounted(manifests)):
+    for kind, name in sorted(mounted(manifests)):
         is_included = any((m["kind"], m["metadata"]["name"]) == (kind, name) for m in manifests)
         if not is_included and _is_missing(cluster, kind, name):
-            yield f"the {kind} {name}, which the pods mount"
+            command = f"kubectl -n {cluster.namespace} create secret generic {name}"
+            advice = f": {command} {_CONTENTS[name]}" if name in _CONTENTS else ""
+            yield f"the {kind} {name}, which the pods need{advice}"
 
 
 def _is_missing(cluster: Cluster, kind: str, name: str) -> bool:
@@ -61,19 +101,3 @@ def _scales_on_custom_metric(manifest: Manifest) -> bool:
     return manifest["kind"] == "HorizontalPodAutoscaler" and any(
         metric["type"] == "Pods" for metric in manifest["spec"].get("metrics", [])
     )
-
-
-def _mounted(manifests: Sequence[Manifest]) -> set[tuple[str, str]]:
-    """The kind and name of each Secret and claim that a Deployment's pods mount."""
-    sources = (
-        ("Secret", "secret", "secretName"),
-        ("PersistentVolumeClaim", "persistentVolumeClaim", "claimName"),
-    )
-    return {
-        (kind, volume[source][key])
-        for manifest in manifests
-        if manifest["kind"] == "Deployment"
-        for volume in manifest["spec"]["template"]["spec"].get("volumes", [])
-        for kind, source, key in sources
-        if source in volume
-    }

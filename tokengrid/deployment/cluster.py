@@ -11,7 +11,7 @@ from kubernetes import config
 from kubernetes.dynamic import DynamicClient, exceptions
 from urllib3.exceptions import HTTPError
 
-from tokengrid.deployment.manifests import NAME, DeployError, Manifest, check_namespace
+from tokengrid.deployment.manifests import NAME, DeployError, Manifest, check_name
 
 _TIMEOUT_S = 30
 
@@ -45,11 +45,11 @@ class Cluster:
             except exceptions.NotFoundError:
                 return None
 
-    def pods(self) -> list[Manifest]:
-        """Tokengrid's pods."""
-        resource = self._client.resources.get(api_version="v1", kind="Pod")
-        selector = f"app.kubernetes.io/name={NAME}"
-        with _explained("list pods"):
+    def labelled(self, api_version: str, kind: str, name: str) -> list[Manifest]:
+        """The objects of this kind that belong to the application of this name."""
+        resource = self._client.resources.get(api_version=api_version, kind=kind)
+        selector = f"app.kubernetes.io/name={name}"
+        with _explained(f"list each {kind}"):
             found = resource.get(namespace=self.namespace, label_selector=selector)
         return list(found.to_dict()["items"])
 
@@ -72,7 +72,7 @@ def connect(
     kubeconfig: Path | None, context: str | None, namespace: str
 ) -> Iterator[tuple[Cluster, str]]:
     """The cluster, and words that say which one it is. None means what kubectl would take."""
-    check_namespace(namespace)
+    check_name(namespace, "namespace")
     file = str(kubeconfig) if kubeconfig else None
     try:
         name = context or config.list_kube_config_contexts(file)[1]["name"]

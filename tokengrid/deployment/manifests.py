@@ -6,15 +6,17 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import tokengrid
 from tokengrid.errors import PlatformError, TokengridError
 
-# Of the Deployment, of its autoscaler, and of the image before one is chosen.
+# Of a Deployment, of its autoscaler, and of its image before one is chosen.
 NAME = "tokengrid"
+API = "tokengrid-api"
+BACKFILL = "tokengrid-backfill"
 
 Manifest = dict[str, Any]
 
@@ -23,6 +25,7 @@ _IMAGE = re.compile(
     r"(:(?P<newTag>\w[\w.-]*))?(@(?P<digest>sha256:[0-9a-f]{64}))?",
     re.ASCII,
 )
+_HOST = re.compile(r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?")
 _MODEL_FOLDER = "/spec/template/spec/initContainers/0/volumeMounts/0/subPath"
 
 
@@ -42,42 +45,78 @@ def render(
     namespace: str,
     components: Sequence[str] = (),
     model_folder: str | None = None,
+    *,
+    api_image: str | None = None,
+    ingress_host: str | None = None,
 ) -> str:
     """Plain YAML. `overlay` and each component are a shipped one's name, or a folder."""
-    check_namespace(namespace)
+    images, patches = {NAME: image}, []
     if model_folder == "":  # as from an unset variable; it must not mean the shipped model
         raise DeployError("the model's folder has an empty name")
     if model_folder:
         components = [*components, "own-model"]
+        patches.append(_patch("Deployment", NAME, {_MODEL_FOLDER: model_folder}))
+    if ingress_host is not None:
+        if not _HOST.fullmatch(ingress_host):
+            raise DeployError(f"{ingress_host!r} is no host: write one like invoices.example.com")
+        components = ["ingress", *components]
+        hosts = dict.fromkeys(["/spec/rules/0/host", "/spec/tls/0/hosts/0"], ingress_host)
+        patches.append(_patch("Ingress", API, hosts))
+    elif "ingress" in components:
+        raise DeployError("an Ingress needs its host: give --ingress-host")
+    if api_image is not None:
+        components, images[API] = ["api", *components], api_image
+    elif ingress_host or "api" in components:
+        raise DeployError("the API needs its image: give --api-image")
+    return build(_find("overlay", overlay), images, namespace, components, patches)
+
+
+def build(
+    overlay: Path,
+    images: Mapping[str, str],
+    namespace: str,
+    components: Sequence[str],
+    patches: Sequence[Manifest] = (),
+) -> str:
+    """Run Kustomize. `images` are those to use, by the names that they have in the overlay."""
+    check_name(namespace, "namespace")
     with tempfile.TemporaryDirectory(prefix="tokengrid-") as scratch:
         folder = Path(scratch).resolve()
         kustomization = {
             "namespace": namespace,
             # Kustomize takes no absolute path.
-            "resources": [os.path.relpath(_find("overlay", overlay), folder)],
+            "resources": [os.path.relpath(overlay.resolve(), folder)],
             "components": [
                 os.path.relpath(_find("component", name), folder)
                 for name in dict.fromkeys(components)
             ],
-            "images": [_image_change(image)],
-            "patches": [_model_patch(model_folder)] if model_folder else [],
+            "images": [_image_change(name, image) for name, image in images.items()],
+            "patches": patches,
         }
         # As JSON, since PyYAML leaves the tag 1e3 unquoted and Kustomize would read a number.
         (folder / "kustomization.yaml").write_text(json.dumps(kustomization), "utf-8")
         built = subprocess.run([*_kustomize(), folder], capture_output=True, encoding="utf-8")
     if built.returncode:
-        raise DeployError(f"Kustomize cannot build {overlay}: {built.stderr.strip()}")
-    if f"image: {image}\n" not in built.stdout:
-        raise DeployError(f"{overlay} sets an image's name itself, so {image} would not be used")
+        raise DeployError(f"Kustomize cannot build {overlay.name}: {built.stderr.strip()}")
+    for image in images.values():
+        if f"image: {image}\n" not in built.stdout:
+            raise DeployError(
+                f"{overlay.name} sets an image's name itself, so {image} would not be used"
+            )
     return built.stdout
 
 
-def check_namespace(namespace: str) -> None:
+def check_name(name: str, what: str) -> None:
     """Raise `DeployError` for a name that Kubernetes would not take."""
-    if not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?", namespace):
+    if not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?", name):
         raise DeployError(
-            f"{namespace!r} is no namespace: use up to 63 lower-case letters, digits and dashes"
+            f"{name!r} is no {what}: use up to 63 lower-case letters, digits and dashes"
         )
+
+
+def is_off(deployment: Manifest) -> bool:
+    """Whether it asks for no pod, as the API does until it has an image."""
+    return bool(deployment["spec"].get("replicas") == 0)
 
 
 def _find(kind: str, name: str) -> Path:
@@ -88,18 +127,16 @@ def _find(kind: str, name: str) -> Path:
     return path.resolve()
 
 
-def _image_change(image: str) -> dict[str, str]:
+def _image_change(name: str, image: str) -> dict[str, str]:
     match = _IMAGE.fullmatch(image)
     if not match or not (match["newTag"] or match["digest"]):
         raise DeployError(f"{image!r} is no image with a version: write NAME:TAG or NAME@DIGEST")
-    return {"name": NAME} | {key: part for key, part in match.groupdict().items() if part}
+    return {"name": name} | {key: part for key, part in match.groupdict().items() if part}
 
 
-def _model_patch(model_folder: str) -> Manifest:
-    return {
-        "target": {"kind": "Deployment", "name": NAME},
-        "patch": json.dumps([{"op": "replace", "path": _MODEL_FOLDER, "value": model_folder}]),
-    }
+def _patch(kind: str, name: str, values: Mapping[str, str]) -> Manifest:
+    changes = [{"op": "replace", "path": path, "value": value} for path, value in values.items()]
+    return {"target": {"kind": kind, "name": name}, "patch": json.dumps(changes)}
 
 
 def _kustomize() -> list[str]:

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from kubernetes.utils import parse_quantity
 
-from tokengrid.deployment.cluster import Cluster
-from tokengrid.deployment.manifests import NAME, DeployError, Manifest
+from tokengrid.deployment.cluster import Cluster, ForbiddenError
+from tokengrid.deployment.manifests import API, BACKFILL, NAME, DeployError, Manifest, is_off
 
 _POLL_S = 1
 
@@ -36,31 +37,45 @@ def rollout_of(deployment: Manifest) -> Rollout:
     return Rollout(summary, is_complete=not old and available >= updated >= wanted)
 
 
-def watch_rollout(cluster: Cluster, timeout_s: float) -> Iterator[Rollout]:
-    """Each new state, until the rollout is complete, has failed or has used up the time."""
-    deadline, previous = time.monotonic() + timeout_s, None
+def watch_rollouts(cluster: Cluster, timeout_s: float) -> Iterator[str]:
+    """Each new state, until all are complete, one has failed or the time is used up."""
+    deadline = time.monotonic() + timeout_s
+    previous: dict[str, Rollout] = {}
     while True:
-        rollout = rollout_of(_deployment(cluster))
-        if rollout != previous:
-            yield rollout
-        if rollout.is_complete or rollout.has_failed or time.monotonic() >= deadline:
+        rollouts = {name: rollout_of(found) for name, found in _deployments(cluster).items()}
+        for name, rollout in rollouts.items():
+            if rollout != previous.get(name):
+                yield f"{name}: {rollout.summary}"
+        if (
+            all(rollout.is_complete for rollout in rollouts.values())
+            or any(rollout.has_failed for rollout in rollouts.values())
+            or time.monotonic() >= deadline
+        ):
             return
-        previous = rollout
+        previous = rollouts
         time.sleep(_POLL_S)
 
 
-def describe(cluster: Cluster) -> tuple[str, Rollout]:
-    """The status view, and the rollout that it shows."""
-    deployment = _deployment(cluster)
-    rollout = rollout_of(deployment)
-    autoscaler = cluster.get("autoscaling/v2", "HorizontalPodAutoscaler", NAME)
-    rows = [
-        ("image", deployment["spec"]["template"]["spec"]["containers"][0]["image"]),
-        ("rollout", f"{'complete' if rollout.is_complete else 'incomplete'}: {rollout.summary}"),
-        ("autoscaler", describe_autoscaler(autoscaler) if autoscaler else "none"),
-        *(("pod", f"{pod['metadata']['name']}  {describe_pod(pod)}") for pod in cluster.pods()),
-    ]
-    return "\n".join(f"{label:12}{text}" for label, text in rows), rollout
+def describe(cluster: Cluster) -> tuple[str, bool]:
+    """The status view, and whether every rollout is complete."""
+    deployments = _deployments(cluster)
+    rows = [row for name, found in deployments.items() for row in _rows(cluster, name, found)]
+    if API not in deployments:
+        rows.append(("deployment", f"{API} is off; --api-image starts it"))
+    # Someone who may deploy need not be allowed to see Jobs.
+    with suppress(ForbiddenError):
+        for job in cluster.labelled("batch/v1", "Job", BACKFILL):
+            rows.append(("back-fill", f"{job['metadata']['name']}  {describe_job(job)}"))
+    is_complete = all(rollout_of(found).is_complete for found in deployments.values())
+    return "\n".join(f"{label:12}{text}" for label, text in rows), is_complete
+
+
+def describe_job(job: Manifest) -> str:
+    """How many shards are done, and which have given up."""
+    status = job.get("status", {})
+    done = f"{status.get('succeeded', 0)} of {job['spec']['completions']} shards done"
+    failed = status.get("failedIndexes")
+    return f"{done}, {status.get('active', 0)} started" + (f"; gave up: {failed}" if failed else "")
 
 
 def describe_autoscaler(autoscaler: Manifest) -> str:
@@ -97,10 +112,23 @@ def describe_pod(pod: Manifest) -> str:
     return "not ready"
 
 
-def _deployment(cluster: Cluster) -> Manifest:
-    if deployment := cluster.get("apps/v1", "Deployment", NAME):
-        return deployment
-    raise DeployError(f"Tokengrid is not deployed in the namespace {cluster.namespace}")
+def _rows(cluster: Cluster, name: str, deployment: Manifest) -> Iterator[tuple[str, str]]:
+    rollout = rollout_of(deployment)
+    autoscaler = cluster.get("autoscaling/v2", "HorizontalPodAutoscaler", name)
+    yield "deployment", name
+    yield "image", deployment["spec"]["template"]["spec"]["containers"][0]["image"]
+    yield "rollout", f"{'complete' if rollout.is_complete else 'incomplete'}: {rollout.summary}"
+    yield "autoscaler", describe_autoscaler(autoscaler) if autoscaler else "none"
+    for pod in cluster.labelled("v1", "Pod", name):
+        yield "pod", f"{pod['metadata']['name']}  {describe_pod(pod)}"
+
+
+def _deployments(cluster: Cluster) -> dict[str, Manifest]:
+    """Triton's, and the API's unless it is off."""
+    server, api = (cluster.get("apps/v1", "Deployment", name) for name in (NAME, API))
+    if not server:
+        raise DeployError(f"Tokengrid is not deployed in the namespace {cluster.namespace}")
+    return {NAME: server} | ({API: api} if api and not is_off(api) else {})
 
 
 def _condition(manifest: Manifest, kind: str) -> dict[str, str]:

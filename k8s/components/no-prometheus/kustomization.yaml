@@ -12,3 +12,13 @@ patches:
       kind: any
       metadata:
         name: any
+  # The API gets two pods only if the component `api` starts it, before this one or after.
+  - target: {kind: Deployment, name: tokengrid-api, annotationSelector: "!tokengrid/off"}
+    patch: |-
+      - {op: add, path: /spec/replicas, value: 2}
+  - target: {kind: Deployment, name: tokengrid-api}
+    patch: |-
+      kind: Deployment
+      metadata:
+        name: tokengrid-api
+        annotations: {tokengrid/no-autoscaler: "true"}

@@ -8,6 +8,7 @@ patches:
   - path: build-engine.yaml
     target:
       kind: Deployment
+      name: tokengrid
   - path: autoscaler.yaml
     target:
       kind: HorizontalPodAutoscaler

@@ -55,11 +55,7 @@ class StoredOutput:
         overwrite: bool,
         options: Mapping[str, str | None],
     ) -> None:
-        if (format or default_format(Path(url))) != Format.JSONL:
-            raise OutputError(
-                "object storage takes a folder of JSON Lines: name one, and then make the other "
-                "format with `tokengrid convert`"
-            )
+        require_json_lines(format, url)
         if overwrite:
             raise OutputError("nothing in object storage is overwritten: name a new folder")
         self.folder = as_folder(url)
@@ -153,3 +149,12 @@ class StoredOutput:
             raise OutputError(
                 f"{self.folder} was begun with {difference}: give the same, or name a new folder"
             )
+
+
+def require_json_lines(format: Format | None, url: str) -> None:
+    """Raise `OutputError` if the option or the suffix asks for another format."""
+    if (format or default_format(Path(url))) != Format.JSONL:
+        raise OutputError(
+            "object storage takes a folder of JSON Lines: name one, and then make the other "
+            "format with `tokengrid convert`"
+        )
