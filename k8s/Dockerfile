@@ -39,6 +39,7 @@ COPY --from=export /models /models
 USER 1000:1000
 ENV HOME=/tmp
 RUN --mount=type=bind,source=k8s/check_image.py,target=/check_image.py \
+    tokengrid --version 2>&1 | grep -qx compiled && \
     python /check_image.py /opt/tritonserver/bin/tritonserver /models/cpu
 EXPOSE 8000 8001 8002
 ENTRYPOINT ["tokengrid"]

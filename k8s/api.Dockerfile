@@ -21,6 +21,7 @@ COPY LICENSE NOTICE /usr/share/doc/tokengrid/
 USER 1000:1000
 ENV HOME=/tmp PATH=/opt/tokengrid/bin:$PATH TOKENGRID_OCR_MODELS=/opt/tokengrid/ocr
 RUN --mount=type=bind,source=k8s/check_api_image.py,target=/check_api_image.py \
+    tokengrid --version 2>&1 | grep -qx compiled && \
     python /check_api_image.py
 EXPOSE 8080
 ENTRYPOINT ["tokengrid"]

@@ -1,4 +1,4 @@
-"""Triton and the API -> Prometheus -> the shipped rules -> the adapter's query -> the autoscaler."""
+"""Triton and the API -> Prometheus -> the rules -> the adapter's query -> the autoscalers."""
 
 import json
 import math

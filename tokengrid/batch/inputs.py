@@ -11,7 +11,14 @@ from typing import NamedTuple, cast
 
 from tokengrid.batch.flow import Flow
 from tokengrid.batch.objects.downloads import read_objects
-from tokengrid.batch.objects.store import MissingError, Stored, as_folder, describe, list_objects
+from tokengrid.batch.objects.store import (
+    DeniedError,
+    MissingError,
+    Stored,
+    as_folder,
+    describe,
+    list_objects,
+)
 from tokengrid.batch.walk import is_hidden, walk
 from tokengrid.readers import File
 from tokengrid.readers.content import source_name
@@ -30,21 +37,19 @@ class Read(NamedTuple):
     outcomes: Iterable[Outcome]
 
 
-def find(
-    roots: Iterable[Input], own: Iterable[Path | int] = (), own_folder: str | None = None
-) -> Iterator[Input]:
-    """The files in these files and folders. `own` and `own_folder` are what the run writes."""
+def find(roots: Iterable[Input], own: Iterable[Path | int] = ()) -> Iterator[Input]:
+    """The files in these files and folders. `own` is what the run writes on disk."""
     for on_disk, group in groupby(roots, _is_on_disk):
         if on_disk:
             yield from walk(cast(Iterable[Path], group), own)
         else:
             for root in cast(Iterable[Stored], group):
-                yield from _objects(root, own_folder)
+                yield from _objects(root)
 
 
 def exists(root: Stored) -> bool:
     """Whether this is an object, or a folder that holds any."""
-    return any(list_objects(as_folder(root.url), at_most=1)) or _described(root).size is not None
+    return _described(root).size is not None or any(list_objects(as_folder(root.url), at_most=1))
 
 
 def source_of(file: Input) -> str:
@@ -99,7 +104,7 @@ def _is_on_disk(file: Input) -> bool:
     return isinstance(file, Path)
 
 
-def _objects(root: Stored, own_folder: str | None) -> Iterator[Stored]:
+def _objects(root: Stored) -> Iterator[Stored]:
     """As with a path, what does not exist is yielded, so that reading it gives an error."""
     if not root.url.endswith("/") and (root := _described(root)).size is not None:
         yield root
@@ -108,15 +113,15 @@ def _objects(root: Stored, own_folder: str | None) -> Iterator[Stored]:
     for stored in list_objects(folder):
         is_empty = False
         names = stored.url.removeprefix(folder).split("/")
-        is_own = own_folder and stored.url.startswith(own_folder)
         # A name that ends with a slash is a console's mark for a folder.
-        if names[-1] and not is_own and not any(map(is_hidden, names)):
+        if names[-1] and not any(map(is_hidden, names)):
             yield stored
     if is_empty:
         yield root
 
 
 def _described(root: Stored) -> Stored:
-    with suppress(MissingError):
+    # Keys for all within a folder need not be allowed to ask for the folder's own name.
+    with suppress(MissingError, DeniedError):
         return describe(root.url).result()
     return root

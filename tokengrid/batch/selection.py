@@ -35,11 +35,9 @@ class Selection:
         """A bucket would have to be listed once more."""
         return all(isinstance(root, Path) for root in self.roots)
 
-    def files(
-        self, own: Iterable[Path | int] = (), own_folder: str | None = None
-    ) -> Iterator[Input]:
+    def files(self, own: Iterable[Path | int] = ()) -> Iterator[Input]:
         """Those of the arguments, without what the run writes itself, and then those listed."""
-        found = find(self.roots, own, own_folder)
+        found = find(self.roots, own)
         yield from (file for file in found if self._shard.holds(source_of(file)))
         yield from self._list or ()
 

@@ -177,12 +177,11 @@ def _extract(
 ) -> None:
     """`others` are further files of this run, which are no inputs."""
     own: list[Path | int] = [*output.paths, *map(corrections_path, output.paths), *others]
-    own_folder = output.folder if isinstance(output, StoredOutput) else None
-    files = partial(selection.files, [*own, STDOUT, STDERR], own_folder)
+    files = partial(selection.files, [*own, STDOUT, STDERR])
     output.plan(files(), partial(model_hash, engine))
     with output.open(engine.schema) as write, ExitStack() as stack:
         advance = None
-        if own_folder or not selection.is_quick_to_count:
+        if isinstance(output, StoredOutput) or not selection.is_quick_to_count:
             advance = now_and_then(lambda: tally.summary(output.kept))
         # Results that scroll by on the terminal are their own sign of progress.
         elif sys.stderr.isatty() and (output.paths or not sys.stdout.isatty()):

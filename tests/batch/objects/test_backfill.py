@@ -94,7 +94,7 @@ def test_a_folder_gives_its_objects_but_not_hidden_ones_a_neighbours_or_the_outp
     assert found[0].fields == Extractor().extract_file(DOCUMENT)[0].fields
     assert found[-1].error.code == "unreadable_file"
 
-    bucket.out = f"{bucket.inbox}/results"
+    bucket.out = bucket.inbox
     assert [backfill(bucket, urls[0]).exit_code for _ in range(2)] == [0, 0]
     assert bucket.codes() == [(name, None) for name in names]
 
@@ -171,6 +171,13 @@ def test_a_lasting_error_is_a_retryable_failure_which_the_next_run_replaces(buck
     wire.reset()
     assert backfill(bucket, "--allow-bad-files").exit_code == 0
     assert bucket.codes() == [("a.json", None), ("b.json", None)]
+
+
+def test_keys_for_a_folders_content_alone_are_enough(bucket, wire):
+    bucket.add("a.json")
+    wire.fault = lambda method, path: 403 if path.endswith("/in") else None
+    assert backfill(bucket).exit_code == 0
+    assert bucket.codes() == [("a.json", None)]
 
 
 def test_keys_that_may_list_but_not_read_stop_the_run(bucket, wire):

@@ -116,6 +116,11 @@ class Parts:
             raise OutputError(f"{self._url(number)} is damaged: delete it and resume") from None
 
 
+def is_part(folder: str, url: str) -> bool:
+    """Whether some shard wrote this. Inputs may lie in the same folder."""
+    return url.startswith(folder) and bool(_PART.fullmatch(url.removeprefix(folder)))
+
+
 def to_line(outcome: Outcome, revision: str | None) -> bytes:
     """The outcome with one more key, by which a resumed run tells that its file has changed."""
     ending = b',"source_revision":%b}\n' % msgspec.json.encode(revision)

@@ -12,7 +12,7 @@ from typing import Self
 
 from tokengrid.batch.inputs import Input, Read, key_of, revision_of, source_of
 from tokengrid.batch.journal import LASTING
-from tokengrid.batch.objects.folder import Parts, Settings, to_line
+from tokengrid.batch.objects.folder import Parts, Settings, is_part, to_line
 from tokengrid.batch.objects.ledger import Entry, Ledger
 from tokengrid.batch.objects.store import as_folder
 from tokengrid.batch.output import Write, default_format
@@ -58,16 +58,16 @@ class StoredOutput:
         require_json_lines(format, url)
         if overwrite:
             raise OutputError("nothing in object storage is overwritten: name a new folder")
-        self.folder = as_folder(url)
+        self._folder = as_folder(url)
         self.paths: list[Path] = []
         self.kept = self.kept_failures = 0
-        self._parts = Parts(self.folder, shard)
+        self._parts = Parts(self._folder, shard)
         self._shards, self._options, self._resume = shard.total, dict(options), resume
         self._outcomes: list[Outcome] = []
 
     def __enter__(self) -> Self:
         if not self._resume and any(self._parts.sizes().values()):
-            raise OutputError(f"{self.folder} has results: give --resume to go on with them")
+            raise OutputError(f"{self._folder} has results: give --resume to go on with them")
         self._ledger = Ledger()
         return self
 
@@ -93,7 +93,7 @@ class StoredOutput:
         """The inputs to read, each once however often it is named. Call it only once."""
         for file in inputs:
             source = source_of(file)
-            if not self._ledger.meet(source):
+            if is_part(self._folder, source) or not self._ledger.meet(source):
                 continue
             entry = self._ledger.get(source)
             if entry and entry.is_final and revision_of(file) in (None, entry.revision):
@@ -147,7 +147,7 @@ class StoredOutput:
             difference = "another model"
         if difference:
             raise OutputError(
-                f"{self.folder} was begun with {difference}: give the same, or name a new folder"
+                f"{self._folder} was begun with {difference}: give the same, or name a new folder"
             )
 
 
