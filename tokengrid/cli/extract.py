@@ -28,7 +28,6 @@ from tokengrid.cli.progress import Tally, now_and_then, progress_bar
 from tokengrid.document import DateOrder, DecimalMark, Hints
 from tokengrid.errors import TokengridError
 from tokengrid.readers import EmbeddedMode, OcrMode
-from tokengrid.review import corrections_path
 from tokengrid.writers import Format, naming
 
 _OUT, _HINTS, _LOCAL, _SERVER = "Output", "Hints, where a page is ambiguous", "Model", shared.PANEL
@@ -176,7 +175,12 @@ def _extract(
     tally: Tally,
 ) -> None:
     """`others` are further files of this run, which are no inputs."""
-    own: list[Path | int] = [*output.paths, *map(corrections_path, output.paths), *others]
+    own: list[Path | int] = [*output.paths, *others]
+    if output.paths:
+        # Only now, as it brings in the decoder.
+        from tokengrid.review import corrections_path
+
+        own += map(corrections_path, output.paths)
     files = partial(selection.files, [*own, STDOUT, STDERR])
     output.plan(files(), partial(model_hash, engine))
     with output.open(engine.schema) as write, ExitStack() as stack:
