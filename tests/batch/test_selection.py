@@ -48,7 +48,7 @@ def test_a_wrong_shard_is_refused(text):
 
 
 def test_a_list_from_windows_or_a_pipe_is_read(monkeypatch):
-    content = "ä b.pdf\r\n\r\ns3://bucket/c.pdf".encode("utf-8-sig")
+    content = "ä b.pdf \r\n\r\ns3://bucket/c.pdf".encode("utf-8-sig")
     Path("list").write_bytes(content)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content)))
     assert (

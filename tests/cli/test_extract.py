@@ -70,7 +70,7 @@ def test_a_folder_gives_a_line_for_each_file_in_order_without_torch_or_grpc():
     assert lines[1]["producer"]["runtime"] in summary
     assert "2 failed" in summary
     imported = {line.split("|")[-1].strip() for line in imports}
-    assert imported & {"numpy", "torch", "grpc"} == {"numpy"}
+    assert imported & {"numpy", "torch", "grpc", "fsspec"} == {"numpy"}
 
 
 def test_a_server_gives_the_same_values_as_the_embedded_model(server):

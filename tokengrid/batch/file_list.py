@@ -23,9 +23,9 @@ class FileList:
         """`name` is a path, a URL, or `-` for standard input."""
         self._copy = SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
         for number, line in enumerate(_lines(name), 1):
-            entry = line.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n")
+            entry = line.removeprefix(codecs.BOM_UTF8).strip()
             try:
-                if entry.strip() and shard.holds(source_of(_input(entry))):
+                if entry and shard.holds(source_of(_input(entry))):
                     self._copy.write(entry + b"\n")
             except TokengridError as error:
                 self.close()

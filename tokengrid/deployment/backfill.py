@@ -46,7 +46,7 @@ class Backfill:
         if self.service_account is not None:
             pod["serviceAccountName"] = self.service_account
             container["envFrom"][0]["secretRef"]["optional"] = True
-        return yaml.safe_dump_all(manifests)
+        return str(yaml.safe_dump_all(manifests))
 
 
 def check_backfill(cluster: Cluster, manifests: Sequence[Manifest]) -> None:
