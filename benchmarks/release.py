@@ -39,6 +39,8 @@ _PROBE = Path(__file__).with_name("release_probe.py")
 # Generated files that each process reads first, so that its lazy imports are not timed.
 _WARM_UP = 32
 _BATCH = 16
+# Fewer take less time than two starts differ by.
+_MANY_FILES = 50
 
 # By the corpus and the figure's name, a value for each round.
 _Figures = dict[tuple[str, str], list[float]]
@@ -150,9 +152,10 @@ def _time_command(install: _Install, corpus: _Corpus) -> None:
     whole_s, whole_cpu_s = _extract(install, corpus.paths)
     install.note(corpus, "one PDF from a cold start, s", start_s)
     install.note(corpus, "folder to JSON Lines, pages/s", corpus.pages / whole_s)
-    install.note(corpus, "less the cold start, pages/s", corpus.pages / (whole_s - start_s))
-    cpu_ms = 1000 * (whole_cpu_s - start_cpu_s) / corpus.pages
-    install.note(corpus, "less the cold start, CPU ms a page", cpu_ms)
+    if len(corpus.paths) >= _MANY_FILES:
+        install.note(corpus, "less the cold start, pages/s", corpus.pages / (whole_s - start_s))
+        cpu_ms = 1000 * (whole_cpu_s - start_cpu_s) / corpus.pages
+        install.note(corpus, "less the cold start, CPU ms a page", cpu_ms)
 
 
 def _extract(install: _Install, paths: list[str]) -> tuple[float, float]:
@@ -196,7 +199,7 @@ def _rows(installs: list[_Install], corpus: _Corpus) -> Iterator[tuple[str, str,
     for key in installs[0].figures:
         if key[0] == corpus.name:
             other, this = (statistics.median(install.figures[key]) for install in installs)
-            yield key[1], f"{other:,.2f}", f"{this:,.2f}", f"{this / other:.2f}"
+            yield key[1], f"{other:,.2f}", f"{this:,.2f}", f"{this / other:.2f}" if other else ""
 
 
 if __name__ == "__main__":

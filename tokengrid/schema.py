@@ -1,6 +1,7 @@
 """The fields that a model extracts, and their roles. A checkpoint carries its schema as data."""
 
 from enum import StrEnum, auto
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -98,7 +99,7 @@ class Role(StrEnum):
     ROW_NOTE = auto()
 
 
-class Schema(Struct, frozen=True, omit_defaults=True):
+class Schema(Struct, frozen=True, omit_defaults=True, dict=True):
     """Header fields and line-item columns, each with the kind of its value.
 
     `cues` are further tags that the network learns. They guide decoding and are not returned.
@@ -135,7 +136,7 @@ class Schema(Struct, frozen=True, omit_defaults=True):
                 roles[tag] = Role(like)
         return roles
 
-    @property
+    @cached_property  # asked for with nearly every result
     def names(self) -> dict[Role, str]:
         """What a result calls the field or column of each role."""
         return {role: tag.removeprefix(item_tag("")) for tag, role in self.roles.items()}

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from functools import cache
 from typing import Literal
 
 from msgspec import Struct
@@ -88,7 +87,7 @@ class Listing:
 def _line(at: int, outcome: Outcome, steps: Sequence[Step]) -> Line:
     final = reviewed(outcome, steps)
     result = final if isinstance(final, Result) else corrected(outcome, steps)
-    names = result.schema.names if result.schema else _default_names()
+    names = (result.schema or FULL_SCHEMA).names
     texts = [value_text(result.fields.get(names.get(role, ""))) for role in _ROLES]
     state, reason = _state(final)
     vendor, tax_id, number, date, total, currency = texts
@@ -114,8 +113,3 @@ def _file(result: Result) -> str:
 
 def _bare(text: str) -> str:
     return letters_and_digits(text).casefold()
-
-
-@cache
-def _default_names() -> dict[Role, str]:
-    return FULL_SCHEMA.names
