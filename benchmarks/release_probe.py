@@ -3,6 +3,7 @@
 It may use only what every release has.
 """
 
+import gc
 import json
 import sys
 import time
@@ -21,6 +22,7 @@ T = TypeVar("T")
 def time_stages(model: str) -> None:
     """Answer each line of input, a JSON list of PDFs, with each stage's CPU seconds for them."""
     extractor = Extractor(model, "cpu", threads=1)
+    gc.freeze()  # as a server does, or one full collection would swamp some stage's time
     for line in sys.stdin:
         print(json.dumps(_stages(extractor, json.loads(line))), flush=True)
 
