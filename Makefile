@@ -2,7 +2,7 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3.12 || echo python3
 BIN := .venv/bin
 IS_COMPILED := tokengrid --version 2>&1 | grep -qx compiled
 
-.PHONY: install demo test test-cluster test-install lint
+.PHONY: install demo test test-cluster test-images test-install lint
 
 # Compiles again once a compiled source has changed.
 install: .venv/installed
@@ -29,6 +29,9 @@ test-install:
 	build/plain/bin/pip install --quiet .
 	build/plain/bin/$(IS_COMPILED)
 	build/plain/bin/tokengrid extract examples/invoice.pdf | grep -c '"3836.40"'
+
+test-images:
+	.ci/rehearse-image
 
 lint: .venv/installed
 	$(BIN)/ruff check

@@ -1,6 +1,6 @@
 """A model's accuracy on pages that it was not trained on, and how far its confidence holds.
 
-python -m benchmarks.accuracy [--labelled DATA --plot FILE] [--corpus FILE] [--language CODE]
+python -m benchmarks.accuracy [--labelled DATA]... [--plot FILE] [--corpus FILE] [--language CODE]
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,12 +12,15 @@ import numpy as np
 import typer
 from matplotlib.figure import Figure
 
+from tokengrid.batch.flow import Flow
+from tokengrid.decoding.review import OPTIONAL, REQUIRED
 from tokengrid.document import Hints
 from tokengrid.extractor import Extractor
 from tokengrid.network.checkpoint import DEFAULT, load_checkpoint
-from tokengrid.readers import read_file
 from tokengrid.result import Result
-from tokengrid.training.evaluation.scoring import Judgement, f1, judge, judge_example
+from tokengrid.schema import Role, Schema
+from tokengrid.training.evaluation.report import HEADER, ITEMS, Score, score
+from tokengrid.training.evaluation.scoring import Judgement, judge, judge_example
 from tokengrid.training.example import Example, read_examples
 from tokengrid.training.generator import generate
 from tokengrid.training.generator.noise import degrade
@@ -28,14 +31,14 @@ from tokengrid_client.load.markdown import Row, table
 
 _GENERATED = 150
 _BINS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 1.0)
-_MUST_BE_RIGHT = ("invoice_number", "invoice_date", "total")
+_BOOKED = (*REQUIRED, *OPTIONAL, Role.CURRENCY)
 
 Judged = list[tuple[Result, list[Judgement]]]
 
 
 def main(
     model: str = DEFAULT,
-    labelled: Annotated[Path | None, typer.Option(help="Holds documents/ and labels/.")] = None,
+    labelled: Annotated[list[Path] | None, typer.Option(help="Has documents/ and labels/.")] = None,
     corpus: Annotated[list[Path] | None, typer.Option(help="Labelled words, held out.")] = None,
     language: Annotated[list[str] | None, typer.Option(help="Also score it alone.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw confidence against accuracy.")] = None,
@@ -54,21 +57,15 @@ def main(
         },
     }
     judged = {name: list(_judge_examples(extractor, examples)) for name, examples in sets.items()}
-    if labelled:
-        judged[labelled.name] = list(_judge_folder(extractor, labelled))
-    titles = [
-        "set",
-        "documents",
-        "header F1",
-        "items F1",
-        "no review",
-        "of these, a key value wrong",
-    ]
+    real = {str(data): list(_judge_folder(extractor, data)) for data in labelled or []}
     print(f"Model {extractor.producer.model}\n")
-    print(table(titles, [_row(extractor, name, results) for name, results in judged.items()]))
+    titles = ("set", "documents", "header F1", "items F1", "no review", "of these, wrong")
+    rows = [_row(extractor.schema, name, results) for name, results in (judged | real).items()]
+    print(table(titles, rows))
+    if real:
+        print(f"\n{_by_field(extractor.schema, real)}")
     if plot:
-        shown = ["held-out specimens", *([labelled.name] if labelled else [])]
-        _draw({name: judged[name] for name in shown}, plot)
+        _draw({"held-out specimens": judged["held-out specimens"], **real}, plot)
 
 
 def _judge_examples(
@@ -81,21 +78,39 @@ def _judge_examples(
 
 
 def _judge_folder(extractor: Extractor, data: Path) -> Iterator[tuple[Result, list[Judgement]]]:
-    labels = read_folder(data, SchemaFile(extractor.schema), None, Hints()).labels
-    for path, label in labels.items():
-        [result] = extractor.extract([read_file(path).document])
-        assert isinstance(result, Result)
-        yield result, judge(extractor.schema, result, label.fields, label.line_items)
+    """From the files, as `extract --embedded never` reads them. A file's first invoice counts."""
+    labels = read_folder(data, SchemaFile(extractor.schema), None, Hints()).labelled
+    with Flow(extractor, embedded="never") as flow:
+        by_file = flow.by_file(file for file, _ in labels)
+        for (_, label), outcomes in zip(labels, by_file, strict=True):
+            result = next(outcomes)
+            assert isinstance(result, Result)
+            yield result, judge(extractor.schema, result, label.fields, label.line_items)
 
 
-def _row(extractor: Extractor, name: str, judged: Judged) -> Row:
-    every = [one for _, judgements in judged for one in judgements]
-    header = [one for one in every if one.tag in extractor.schema.fields]
-    items = [one for one in every if one.tag not in extractor.schema.fields]
+def _scores(schema: Schema, judged: Judged) -> dict[str, Score]:
+    return score([one for _, judgements in judged for one in judgements], schema)
+
+
+def _row(schema: Schema, name: str, judged: Judged) -> Row:
+    scores = _scores(schema, judged)
     passed = [judgements for result, judgements in judged if not result.needs_review]
-    wrong = sum(any(j.tag in _MUST_BE_RIGHT and not j.right for j in found) for found in passed)
-    scores = (f"{f1(header):.3f}", f"{f1(items):.3f}")
-    return [name, str(len(judged)), *scores, str(len(passed)), str(wrong)]
+    wrong = sum(
+        any(j.tag in _BOOKED and j.confidence is not None and not j.right for j in found)
+        for found in passed
+    )
+    f1s = (f"{scores[group].f1:.3f}" for group in (HEADER, ITEMS))
+    return name, len(judged), *f1s, len(passed), wrong
+
+
+def _by_field(schema: Schema, sets: dict[str, Judged]) -> str:
+    columns = [_scores(schema, judged) for judged in sets.values()]
+    rows = [
+        (tag, *(f"{c[tag].f1:.3f} ({c[tag].expected})" if tag in c else "" for c in columns))
+        for tag in schema.kinds
+        if any(tag in column for column in columns)
+    ]
+    return table(("F1 (values)", *sets), rows)
 
 
 def _draw(sets: dict[str, Judged], path: Path) -> None:

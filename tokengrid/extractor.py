@@ -15,6 +15,7 @@ from tokengrid.pipeline import Postprocessor, Prepared, Preprocessor
 from tokengrid.resources import usable_cores
 from tokengrid.result import Outcome
 from tokengrid.runtimes import Device, open_runtime
+from tokengrid.schema import Schema
 
 _BATCH_PAGES = 32
 
@@ -34,7 +35,7 @@ class Extractor(Engine):
         self._runtime = open_runtime(checkpoint, device, threads or usable_cores())
         self._preprocessor = Preprocessor(checkpoint)
         self._postprocessor = Postprocessor(checkpoint, self._runtime.name)
-        self.schema = checkpoint.schema
+        self.schema: Schema = checkpoint.schema
         self.producer = self._postprocessor.producer
 
     def extract(self, documents: Sequence[Document | bytes]) -> list[Outcome]:

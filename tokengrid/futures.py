@@ -23,8 +23,8 @@ class Monitor(Condition):
     `Condition` takes and frees its lock in Python, where a signal can raise between two lines.
     """
 
-    __enter__ = property(attrgetter("_lock.__enter__"))  # type: ignore[assignment]
-    __exit__ = property(attrgetter("_lock.__exit__"))  # type: ignore[assignment]
+    __enter__ = property(attrgetter("_lock.__enter__"))
+    __exit__ = property(attrgetter("_lock.__exit__"))
 
 
 class Pending(Future[T]):

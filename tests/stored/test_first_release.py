@@ -54,7 +54,7 @@ def test_a_label_is_read(tmp_path):
     for folder, name in (("labels", "label.json"), ("documents", "document.json")):
         (tmp_path / folder).mkdir()
         shutil.copy(STORED / name, tmp_path / folder / "a.json")
-    [label] = read_folder(tmp_path, SchemaFile(DEFAULT_SCHEMA), None, Hints()).labels.values()
+    [(_, label)] = read_folder(tmp_path, SchemaFile(DEFAULT_SCHEMA), None, Hints()).labelled
     assert (label.fields["total"], label.fields["due_date"]) == (["75.33"], [])
     assert label.line_items[0]["unit_price"] == ["9.30"]
 

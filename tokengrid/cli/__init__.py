@@ -26,6 +26,7 @@ COMMANDS = {
     "pretrain": ("Train a model from scratch on generated invoices.", "train"),
     "train": ("Train a model on your own documents.", "train"),
     "evaluate": ("Score a model on labelled documents.", "train"),
+    "calibrate": ("Fit a model's confidences to labelled documents.", "train"),
     "compare": ("Show what changes between two models on your own files.", "ocr"),
 }
 

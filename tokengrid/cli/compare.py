@@ -12,7 +12,7 @@ from typer import Argument, Exit, Option
 from tokengrid.batch.output import refuse_existing, refuse_inputs
 from tokengrid.batch.walk import walk
 from tokengrid.cli.exits import STDERR, STDOUT, quiet_exits
-from tokengrid.cli.hints import parse_hints
+from tokengrid.cli.hints import ErrorRate, parse_hints
 from tokengrid.cli.progress import progress_bar
 from tokengrid.comparison import MEANINGS, Change, Kind
 from tokengrid.comparison.files import Comparison, compare_files, is_comparison
@@ -48,6 +48,7 @@ def run(
     date_order: Annotated[DateOrder | None, Option(help="How to read 03/04/05.")] = None,
     decimal_mark: Annotated[DecimalMark | None, Option(help="How to read 1.234.")] = None,
     currency: Annotated[str | None, Option(help="Such as CAD.", metavar="CODE")] = None,
+    error_rate: ErrorRate = None,
     device: Device = "auto",
 ) -> None:
     """Show which values and review decisions change between two models. It needs no labels.
@@ -60,7 +61,10 @@ def run(
         "held": max_held,
     }
     limits = {kind: Limit.parse(text, f"--max-{kind}") for kind, text in given.items()}
-    hints, outputs = parse_hints(date_order, decimal_mark, currency), [out] if out else []
+    hints, outputs = (
+        parse_hints(date_order, decimal_mark, currency, error_rate),
+        [out] if out else [],
+    )
     if not overwrite:
         refuse_existing(outputs)
     refuse_inputs(outputs, paths)

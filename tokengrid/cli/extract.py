@@ -23,7 +23,7 @@ from tokengrid.batch.shard import Shard
 from tokengrid.cli import server_options as shared
 from tokengrid.cli.engines import model_hash, open_embedded, open_remote
 from tokengrid.cli.exits import STDERR, STDOUT, quiet_exits
-from tokengrid.cli.hints import parse_hints
+from tokengrid.cli.hints import ErrorRate, parse_hints
 from tokengrid.cli.progress import Tally, now_and_then, progress_bar
 from tokengrid.document import DateOrder, DecimalMark, Hints
 from tokengrid.errors import TokengridError
@@ -81,6 +81,7 @@ def run(
     date_order: Annotated[DateOrder | None, _option(_HINTS, "How to read 03/04/05.")] = None,
     decimal_mark: Annotated[DecimalMark | None, _option(_HINTS, "How to read 1.234.")] = None,
     currency: Annotated[str | None, _option(_HINTS, "Such as CAD.", metavar="CODE")] = None,
+    error_rate: ErrorRate = None,
     model: Annotated[
         str, _option(_LOCAL, "A checkpoint's folder.", metavar="CHECKPOINT")
     ] = "default",
@@ -102,7 +103,7 @@ def run(
 
     Exits with 0 when all were read, 1 when some failed, and 2 for a wrong call.
     """
-    hints = parse_hints(date_order, decimal_mark, currency)
+    hints = parse_hints(date_order, decimal_mark, currency, error_rate)
     if server is None:
         if tls or tls_ca or tls_cert or tls_key or tls_server_name or header:
             raise TokengridError("--tls and --header need --server")
@@ -120,7 +121,7 @@ def run(
         )
     tally = Tally()
     options = {"--ocr": ocr, "--embedded": embedded} | {
-        f"--{name.replace('_', '-')}": value for name, value in asdict(hints).items()
+        f"--{name.replace('_', '-')}": value and str(value) for name, value in asdict(hints).items()
     }
     share = Shard() if shard is None else Shard.parse(shard)
     output: Output | StoredOutput
