@@ -9,6 +9,7 @@ from contextlib import chdir
 from datetime import date
 from pathlib import Path
 
+import msgspec
 import pytest
 import typer
 from typer.testing import CliRunner
@@ -16,7 +17,11 @@ from typer.testing import CliRunner
 from tests.serving.processes import TOKENGRID, Serve
 from tokengrid.cli import evaluate, train
 from tokengrid.errors import TokengridError
+from tokengrid.extractor import Extractor
 from tokengrid.network.checkpoint import load_checkpoint
+from tokengrid.review.changes import Confirm, SetField
+from tokengrid.review.corrections import Corrections
+from tokengrid.review.keys import key_of
 from tokengrid.training.generator import generate
 from tokengrid.training.generator.pdf import to_pdf
 
@@ -144,3 +149,22 @@ def test_the_served_model_answers_with_the_users_fields(log):
     assert {result["producer"]["model"] for result in results} == {load_checkpoint("my-model").hash}
     names = {name for result in results for name in result["fields"]}
     assert names == {"supplier", "invoice_number", "issued", "customer", "total"}
+
+
+def test_a_model_with_its_own_fields_goes_on_from_results_that_a_clerk_corrected(log):
+    outcomes = list(Extractor("my-model").extract_files("held-out/documents"))
+    Path("results.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(outcomes))
+    result = next(one for one in outcomes if "issued" in one.fields)
+    for change in (SetField("issued", None), Confirm(result)):
+        Corrections(Path("results.jsonl")).add(key_of(result), lambda change=change: change)
+
+    done = call(train, "results.jsonl", "--init", "my-model", "--out", "next", "--pages", "16")
+    assert done.exit_code == 0
+    assert re.search(r"Holding it to that model's answers on \d other documents", done.stderr)
+    assert f"{result.source}, page" in done.stderr  # two steps cannot unlearn a date
+    assert "still wrong: issued" in done.stderr
+    before, after = load_checkpoint("my-model"), load_checkpoint("next")
+    assert after.schema == before.schema
+    assert after.calibration.slope == before.calibration.slope
+    assert after.calibration.offset <= before.calibration.offset
+    assert json.loads(Path("next/effects.json").read_bytes())["unlabelled"] > 0

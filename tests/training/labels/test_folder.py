@@ -207,7 +207,7 @@ def test_a_period_is_read_in_any_spelling(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("booked.csv", "file,part,first_page,last_page,total\na,x.pdf,1,2,5\na,x.pdf,3,,7\n"),
+        ("booked.csv", "file,part,first_page,last_page,total\na,x.pdf,1,2,5\na,x.pdf,3.0,,7\n"),
         (
             "labels/a.json",
             '[{"part": "x.pdf", "page_range": [1, 2], "fields": {"total": "5"}},'

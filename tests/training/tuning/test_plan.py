@@ -39,6 +39,9 @@ def test_only_new_fields_get_the_pace_of_pretraining(schema):
     start = plan_start(CHECKPOINT, SchemaFile(schema), False)
     pace = make_plan(start, Dataset([ticket(1, schema)], [], [])).pace
     assert (pace.recipe.learning_rate >= 1e-3) == (pace.pages >= 4000) == (schema != SCHEMA)
+    assert (pace.budget(minutes=60, pages=None, spent_s=0).pages == pace.pages) == (
+        schema == SCHEMA
+    )
 
 
 def test_unlabelled_pages_of_a_corrected_layout_are_no_anchors_and_witnesses_are_none_either():

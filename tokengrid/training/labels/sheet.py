@@ -19,6 +19,7 @@ _VENDOR = "vendor_key"
 _DOCUMENT_HEADINGS = ("document", "file", "filename", "source")
 _PART, _FIRST_PAGE, _LAST_PAGE = "part", "first_page", "last_page"
 _TAXES_SHEET_MARK = "signed_amount"  # of an export, whose taxes are no line items
+_NO_FRACTION = re.compile(r"[.,]0+$")
 _SEPARATORS = re.compile(r"[\W_]+")
 
 
@@ -181,8 +182,8 @@ def _place_in_file(
     """Raises `ValueError`."""
     # In a ledger, a column "Part" may as well hold the numbers of spare parts.
     has_parts = _FIRST_PAGE in extra or document.lower().endswith((".zip", ".eml"))
-    first = extra.get(_FIRST_PAGE)
-    pages = (int(first), int(extra.get(_LAST_PAGE) or first)) if first else None
+    first, last = (_NO_FRACTION.sub("", extra.get(name, "")) for name in (_FIRST_PAGE, _LAST_PAGE))
+    pages = (int(first), int(last or first)) if first else None
     return (extra.get(_PART) or None) if has_parts else None, pages
 
 

@@ -23,14 +23,18 @@ _LEAST_MENDING_PAGES, _MENDING_PAGES_A_DOCUMENT = 600, 120
 
 @dataclass(frozen=True)
 class Pace:
-    """`hold` weighs the starting model's answers against the labels."""
+    """`hold` weighs the starting model's answers against the labels.
+
+    A run that only `mends` changes as little as will do. It has neither dropout nor weight decay,
+    which move a network even where it is right, and it does not use up a generous time.
+    """
 
     recipe: Recipe
     pages: int
     labelled_pages: int  # of each step
     anchor_pages: int
     hold: float
-    dropout: bool
+    mends: bool
 
     def budget(self, minutes: float | None, pages: int | None, spent_s: float) -> Budget:
         """What the user allows, of which `spent_s` went on reading."""
@@ -38,7 +42,7 @@ class Pace:
             return Budget(pages or self.pages)
         # However long the reading took, training gets a third of the time.
         seconds = max(60 * minutes - spent_s - _SAVING_SECONDS, 20 * minutes)
-        return Budget(pages or math.inf, seconds)
+        return Budget(pages or (self.pages if self.mends else math.inf), seconds)
 
 
 def choose_pace(start: Start, documents: int, learning_rate: float | None) -> Pace:
@@ -46,10 +50,9 @@ def choose_pace(start: Start, documents: int, learning_rate: float | None) -> Pa
     if start.same_fields:
         pages = min(_LEAST_MENDING_PAGES + _MENDING_PAGES_A_DOCUMENT * documents, _MOST_PAGES)
         rate = min(_MENDING_RATE * documents**_RATE_EXPONENT, start.learning_rate)
-        # Dropout and weight decay would move the network even where it is right.
         recipe = Recipe(learning_rate or rate, weight_decay=0)
         half = _STEP_PAGES // 2
-        return Pace(recipe, pages, half, half, _MENDING_HOLD, dropout=False)
+        return Pace(recipe, pages, half, half, _MENDING_HOLD, mends=True)
     kinds = start.schema.kinds
     kept_share = len(kinds.keys() & start.kept) / len(kinds)
     anchors = round(_STEP_PAGES * _MOST_ANCHORS * kept_share)
@@ -59,5 +62,5 @@ def choose_pace(start: Start, documents: int, learning_rate: float | None) -> Pa
         labelled_pages=_STEP_PAGES - anchors,
         anchor_pages=anchors,
         hold=1.0,
-        dropout=True,
+        mends=False,
     )

@@ -77,7 +77,7 @@ class Run:
         torch.manual_seed(plan.seed)
         tags, network = len(start.schema.tags), start.network()
         for module in network.modules():
-            if isinstance(module, torch.nn.Dropout) and not plan.pace.dropout:
+            if isinstance(module, torch.nn.Dropout) and plan.pace.mends:
                 module.p = 0
         teacher = start.teacher(plan.pace.hold) if plan.pace.anchor_pages else None
         self._trainer = Trainer(network, architecture, plan.pace.recipe, tags, teacher)

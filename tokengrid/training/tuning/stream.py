@@ -43,10 +43,8 @@ class Stream:
         self._prose = {tag for tag, kind in kinds.items() if kind in ("text", "address")}
         self._codes = {tag for tag, kind in kinds.items() if kind == "identifier"}
         # A new field that no document shows stays closed, or it would drift onto any word.
-        placements = [one.placement for one in plan.training]
-        self._placements = [
-            replace(p, open_tags=p.open_tags - {*plan.untaught}) for p in placements
-        ]
+        placements, closed = (one.placement for one in plan.training), set(plan.untaught)
+        self._placements = [replace(p, open_tags=p.open_tags - closed) for p in placements]
         self._kept = {tag: start.schema.tags.index(tag) for tag in start.kept}
         self._own_share = min(_OWN_ANCHOR_SHARE * len(plan.anchors), _MOST_OWN_ANCHORS)
         weights = {code: load_language(code).weight for code in languages()}
