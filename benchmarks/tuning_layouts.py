@@ -62,8 +62,8 @@ class Filler:
                 text=_YEAR.sub(lambda year: str(int(year[0]) + number), token.text)
             )
 
-        def refilled(text: Text) -> Text:
-            if not _is_description(text):
+        def refilled(text: Text, line: Line) -> Text:
+            if line.mark != "*" or not _is_description(text):
                 return list(map(reworded, text))
             fitting = [one for one in self._descriptions[language] if _width(one) <= _width(text)]
             return rng.choice(fitting or [text])
@@ -74,7 +74,9 @@ class Filler:
             for line in list(run) * (repeats if is_row else 1)
         ]
         return [
-            replace(line, cells=[replace(cell, text=refilled(cell.text)) for cell in line.cells])
+            replace(
+                line, cells=[replace(cell, text=refilled(cell.text, line)) for cell in line.cells]
+            )
             for line in repeated
         ]
 

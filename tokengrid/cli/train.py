@@ -68,7 +68,7 @@ def run(
         SchemaFile(start.schema, wanted.likes, wanted.columns),
         Encoder(checkpoint.tokenizer(), checkpoint.architecture),
         console,
-        unlabelled=MOST_UNLABELLED if start.kept and not dry_run else 0,
+        unlabelled=MOST_UNLABELLED if start.same_fields and not dry_run else 0,
     )
     report = labelled.plain_console(stderr=not dry_run)
     _print_placing(dataset.labelled, start.schema, report, None if dry_run else _DOCUMENTS_SHOWN)

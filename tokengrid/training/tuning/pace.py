@@ -7,23 +7,20 @@ from tokengrid.training.learning.loop import Budget
 from tokengrid.training.learning.trainer import Recipe
 from tokengrid.training.tuning.start import Start
 
-_STEP_PAGES = 8
 _SAVING_SECONDS = 20  # nearly all of it exports the ONNX graph
 _MOST_PAGES = 100_000
 
 # New fields.
 _PAGES_A_DOCUMENT, _LEAST_PAGES = 50, 4_000
-_MOST_ANCHORS = 0.5  # as a share of a step's pages
 
 # The starting model's own fields. The rate for one document grows with a root of their number.
 _MENDING_RATE, _RATE_EXPONENT = 1.5e-4, 0.4
-_MENDING_HOLD = 25.0
 _LEAST_MENDING_PAGES, _MENDING_PAGES_A_DOCUMENT = 600, 120
 
 
 @dataclass(frozen=True)
 class Pace:
-    """`hold` weighs the starting model's answers against the labels.
+    """The optimiser, and the pages that it takes by default.
 
     A run that only `mends` changes as little as will do. It has neither dropout nor weight decay,
     which move a network even where it is right, and it does not use up a generous time.
@@ -31,9 +28,6 @@ class Pace:
 
     recipe: Recipe
     pages: int
-    labelled_pages: int  # of each step
-    anchor_pages: int
-    hold: float
     mends: bool
 
     def budget(self, minutes: float | None, pages: int | None, spent_s: float) -> Budget:
@@ -51,16 +45,6 @@ def choose_pace(start: Start, documents: int, learning_rate: float | None) -> Pa
         pages = min(_LEAST_MENDING_PAGES + _MENDING_PAGES_A_DOCUMENT * documents, _MOST_PAGES)
         rate = min(_MENDING_RATE * documents**_RATE_EXPONENT, start.learning_rate)
         recipe = Recipe(learning_rate or rate, weight_decay=0)
-        half = _STEP_PAGES // 2
-        return Pace(recipe, pages, half, half, _MENDING_HOLD, mends=True)
-    kinds = start.schema.kinds
-    kept_share = len(kinds.keys() & start.kept) / len(kinds)
-    anchors = round(_STEP_PAGES * _MOST_ANCHORS * kept_share)
-    return Pace(
-        Recipe(learning_rate or start.learning_rate),
-        pages=min(max(_PAGES_A_DOCUMENT * documents, _LEAST_PAGES), _MOST_PAGES),
-        labelled_pages=_STEP_PAGES - anchors,
-        anchor_pages=anchors,
-        hold=1.0,
-        mends=False,
-    )
+        return Pace(recipe, pages, mends=True)
+    pages = min(max(_PAGES_A_DOCUMENT * documents, _LEAST_PAGES), _MOST_PAGES)
+    return Pace(Recipe(learning_rate or start.learning_rate), pages, mends=False)

@@ -81,7 +81,7 @@ def make_plan(
     )
     trained = [at for at in range(len(documents)) if at not in split.held_out]
     pace = choose_pace(start, len(trained), learning_rate)
-    others = _other_layouts(dataset.unlabelled, documents) if pace.anchor_pages else []
+    others = _other_layouts(dataset.unlabelled, documents) if pace.mends else []
     return Plan(
         start,
         pace,

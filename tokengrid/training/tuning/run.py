@@ -79,7 +79,7 @@ class Run:
         for module in network.modules():
             if isinstance(module, torch.nn.Dropout) and plan.pace.mends:
                 module.p = 0
-        teacher = start.teacher(plan.pace.hold) if plan.pace.anchor_pages else None
+        teacher = start.teacher() if plan.pace.mends else None
         self._trainer = Trainer(network, architecture, plan.pace.recipe, tags, teacher)
         self._predictor = PyTorchRuntime("training", network, architecture, tags)
         self.stream = Stream(plan, self._predictor)

@@ -18,6 +18,7 @@ from tokengrid.training.learning.teacher import Teacher
 from tokengrid.training.learning.trainer import Recipe
 
 _GENTLE_RATE = 1e-3
+_HOLD = 40.0  # the weight of the starting model's answers, against that of the labels
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,11 @@ class Start:
             if tag in self.sources and old.get(self.sources[tag]) == kind
         }
 
-    def teacher(self, weight: float) -> Teacher | None:
+    def teacher(self) -> Teacher:
         """What holds the kept tags to the checkpoint's answers."""
         old, new = self.checkpoint.schema.tags, self.schema.tags
         sources = {new.index(tag): old.index(tag) for tag in self.kept}
-        return Teacher(load_network(self.checkpoint), sources, weight) if sources else None
+        return Teacher(load_network(self.checkpoint), sources, _HOLD)
 
     @property
     def learning_rate(self) -> float:
