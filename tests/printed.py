@@ -15,7 +15,7 @@ from tokengrid.features.encoding import Encoder
 from tokengrid.features.tensors import Prediction
 from tokengrid.network.checkpoint import Calibration, load_checkpoint
 from tokengrid.result import Producer
-from tokengrid.schema import FULL_SCHEMA
+from tokengrid.schema import DEFAULT_SCHEMA
 from tokengrid.training.example import NO_ROW, Example
 from tokengrid.training.learning.samples import heatmap_target, make_samples
 
@@ -49,7 +49,7 @@ def typeset(text, hints=None):
     return Document(pages, hints=hints or Hints()), notes, rows
 
 
-def decode(text, hints=None, schema=FULL_SCHEMA, calibration=Calibration()):  # noqa: B008
+def decode(text, hints=None, schema=DEFAULT_SCHEMA, calibration=Calibration()):  # noqa: B008
     document, notes, rows = typeset(text, hints)
     encoded = ENCODER.encode(document)
     probabilities = np.zeros((len(encoded.origins), len(schema.tags)), np.float32)

@@ -1,9 +1,8 @@
-from tokengrid.schema import BACKGROUND, DEFAULT_SCHEMA, FULL_SCHEMA, Role, Schema
+from tokengrid.schema import BACKGROUND, DEFAULT_SCHEMA, Role, Schema
 
 
-def test_the_full_schema_has_a_tag_for_every_role_and_holds_the_default_one():
-    assert FULL_SCHEMA.tags == (BACKGROUND, *Role)
-    assert DEFAULT_SCHEMA.roles.items() <= FULL_SCHEMA.roles.items()
+def test_the_default_schema_has_a_tag_for_every_role():
+    assert DEFAULT_SCHEMA.tags == (BACKGROUND, *Role)
     assert len(DEFAULT_SCHEMA.roles) == len(DEFAULT_SCHEMA.tags) - 1
 
 

@@ -127,8 +127,8 @@ class Schema(Struct, frozen=True, omit_defaults=True, dict=True):
 
         The kind must be the role's. No two tags share a role; the first to claim it has it.
         """
-        kinds, usual = self.kinds, FULL_SCHEMA.kinds
-        roles = {cue: Role(cue) for cue in self.cues if cue in FULL_SCHEMA.cues}
+        kinds, usual = self.kinds, DEFAULT_SCHEMA.kinds
+        roles = {cue: Role(cue) for cue in self.cues if cue in DEFAULT_SCHEMA.cues}
         roles |= {tag: Role(tag) for tag, kind in kinds.items() if usual.get(tag) == kind}
         for tag, like in self.likes.items():
             fits = tag in kinds and usual.get(like) == kinds[tag]
@@ -148,7 +148,7 @@ def item_tag(column: str) -> str:
 
 
 # A tag for every role.
-FULL_SCHEMA = Schema(
+DEFAULT_SCHEMA = Schema(
     fields={
         "invoice_number": "identifier",
         "invoice_date": "date",
@@ -191,38 +191,4 @@ FULL_SCHEMA = Schema(
         "amount": "amount",
     },
     cues=tuple(role.value for role in list(Role)[list(Role).index(Role.INVOICE_TITLE) :]),
-)
-
-DEFAULT_SCHEMA = Schema(
-    fields={
-        "invoice_number": "identifier",
-        "invoice_date": "date",
-        "due_date": "date",
-        "purchase_order": "identifier",
-        "payment_reference": "identifier",
-        "vendor_name": "text",
-        "vendor_address": "address",
-        "vendor_tax_id": "tax_id",
-        "iban": "iban",
-        "buyer_name": "text",
-        "buyer_address": "address",
-        "buyer_tax_id": "tax_id",
-        "currency": "currency",
-        "subtotal": "amount",
-        "discount": "amount",
-        "tax": "amount",
-        "freight": "amount",
-        "insurance": "amount",
-        "total": "amount",
-        "amount_due": "amount",
-    },
-    line_items={
-        "description": "text",
-        "product_code": "identifier",
-        "quantity": "amount",
-        "unit_price": "amount",
-        "tax_rate": "percent",
-        "amount": "amount",
-    },
-    cues=("invoice_title", "credit_note_title", "other_title", "tax_part", "paid"),
 )

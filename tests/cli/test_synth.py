@@ -35,9 +35,7 @@ def test_pdfs_are_written_with_a_label_each(synth, tmp_path):
         {name: values[0] for name, values in table.items() if values}
         for table in (label["fields"], *label["line_items"])
     ]
-    known = DEFAULT_SCHEMA.fields.keys(), *[DEFAULT_SCHEMA.line_items.keys()] * len(given[1:])
-    tables = zip((example.fields, *example.line_items), known, strict=True)
-    assert given == [{n: v for n, v in table.items() if n in names} for table, names in tables]
+    assert given == [example.fields, *example.line_items]
 
 
 def test_json_documents_are_valid_input(synth, tmp_path):

@@ -6,9 +6,9 @@ from tokengrid.comparison import Comparer
 from tokengrid.comparison.changes import Difference
 from tokengrid.errors import ErrorCode
 from tokengrid.result import failure
-from tokengrid.schema import DEFAULT_SCHEMA, FULL_SCHEMA, Schema
+from tokengrid.schema import DEFAULT_SCHEMA, Schema
 
-COMPARER = Comparer(FULL_SCHEMA, FULL_SCHEMA)
+COMPARER = Comparer(DEFAULT_SCHEMA, DEFAULT_SCHEMA)
 RESULT = decode(
     """Acme{vendor_name} Ltd{vendor_name} | Mill~Lane~4{vendor_address}
     * Nuts{item.description} | 4.00{item.amount}
@@ -61,7 +61,7 @@ def test_invoices_are_paired_by_their_pages_where_the_models_split_a_file_differ
 
 
 def test_a_field_that_only_one_model_has_is_named_and_is_no_change():
-    comparer = Comparer(DEFAULT_SCHEMA, FULL_SCHEMA)
+    comparer = Comparer(Schema({"vendor_name": "text", "total": "amount"}), DEFAULT_SCHEMA)
     assert "bic" in comparer.only_new
     assert not comparer.only_old
     assert not comparer.changes([result()], [result(bic="COBADEFF")])
@@ -69,7 +69,7 @@ def test_a_field_that_only_one_model_has_is_named_and_is_no_change():
 
 def test_a_renamed_field_is_compared_by_its_role():
     renamed = Schema({"supplier": "text", "total": "amount"}, likes={"supplier": "vendor_name"})
-    comparer = Comparer(FULL_SCHEMA, renamed)
+    comparer = Comparer(DEFAULT_SCHEMA, renamed)
     assert "vendor_name" not in comparer.only_old
     assert not comparer.changes([result()], [result(supplier="Acme Ltd")])
     [change] = comparer.changes([result()], [result(supplier="Apex")])

@@ -6,11 +6,11 @@ import pytest
 from tests.printed import decode
 from tokengrid.decoding.review import recheck
 from tokengrid.result import parse_outcome
-from tokengrid.schema import FULL_SCHEMA, Schema
+from tokengrid.schema import DEFAULT_SCHEMA, Schema
 
 TEXTS = ["0", "1", "7%", "%", "-", "cr", "€", "$5", "EUR", "10.00", "-20,00", "1.204", "9" * 180]
 TEXTS += ["May", "2024", "04/05/24", "A-17", "Norvik", "www.norvik.example", "DE136695976", "|"]
-SUMS = [tag for tag, kind in FULL_SCHEMA.kinds.items() if kind in ("amount", "percent")]
+SUMS = [tag for tag, kind in DEFAULT_SCHEMA.kinds.items() if kind in ("amount", "percent")]
 
 
 def some(table, rng):
@@ -21,8 +21,8 @@ def some(table, rng):
 def test_any_prediction_for_any_part_of_the_schema_gives_a_stable_result(seed):
     rng = Random(seed)
     for _ in range(20):
-        fields, columns = some(FULL_SCHEMA.fields, rng), some(FULL_SCHEMA.line_items, rng)
-        schema = Schema(fields, columns, FULL_SCHEMA.cues)
+        fields, columns = some(DEFAULT_SCHEMA.fields, rng), some(DEFAULT_SCHEMA.line_items, rng)
+        schema = Schema(fields, columns, DEFAULT_SCHEMA.cues)
         tags = [*schema.tags, *[tag for tag in SUMS if tag in schema.tags] * 4, *["tax_part"] * 4]
         lines = []
         for _ in range(rng.randint(1, 25)):

@@ -2,13 +2,13 @@
 
 from tests.printed import ENCODER, typeset
 from tokengrid.readers import Reading
-from tokengrid.schema import FULL_SCHEMA
+from tokengrid.schema import DEFAULT_SCHEMA
 from tokengrid.training.labels.dataset import Labelled
 from tokengrid.training.labels.label import Label
 from tokengrid.training.placing.placement import place
 
 
-def labelled(document, fields, line_items=None, regions=(), picks=(), schema=FULL_SCHEMA):
+def labelled(document, fields, line_items=None, regions=(), picks=(), schema=DEFAULT_SCHEMA):
     """A value of None is absent. `document` may be text, as `tests.printed` takes it."""
 
     def accepted(values):

@@ -11,7 +11,7 @@ from tokengrid.decoding import weights
 from tokengrid.decoding.checks import Checker, Finding, Verdict
 from tokengrid.decoding.legend import Legend, Tag
 from tokengrid.result import Check, Field, Result
-from tokengrid.schema import FULL_SCHEMA, Role, Schema
+from tokengrid.schema import DEFAULT_SCHEMA, Role, Schema
 from tokengrid.values import check_digits
 
 REQUIRED: Final = (Role.INVOICE_NUMBER, Role.INVOICE_DATE, Role.VENDOR_NAME, Role.TOTAL)
@@ -131,7 +131,7 @@ def _required(legend: Legend) -> list[str]:
     Where a required role has no field, each field of its kind that has no role may be meant for
     it. In a schema that has neither, every field is required.
     """
-    open_kinds = {FULL_SCHEMA.fields[role] for role in REQUIRED if role not in legend.fields}
+    open_kinds = {DEFAULT_SCHEMA.fields[role] for role in REQUIRED if role not in legend.fields}
     required: list[str] = [role for role in REQUIRED if role in legend.fields]
     required += [
         key
@@ -160,4 +160,4 @@ def _reviewer(result: Result) -> Reviewer:
 
 @cache
 def _default_reviewer() -> Reviewer:
-    return Reviewer(FULL_SCHEMA)
+    return Reviewer(DEFAULT_SCHEMA)

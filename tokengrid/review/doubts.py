@@ -11,7 +11,7 @@ from tokengrid.decoding.review import findings
 from tokengrid.result import Result
 from tokengrid.review.changes import UNCONFIRMED
 from tokengrid.review.places import Place, kinds, label, sentence_case
-from tokengrid.schema import FULL_SCHEMA, Role
+from tokengrid.schema import DEFAULT_SCHEMA, Role
 
 DOCUMENT_TYPE = Place("")  # No field has this name.
 
@@ -42,7 +42,7 @@ def sentence(reason: str) -> str:
 
 def _doubts(reason: str, result: Result, found: list[Finding]) -> Iterator[Doubt]:
     kind, _, name = reason.partition(":")
-    names = (result.schema or FULL_SCHEMA).names
+    names = (result.schema or DEFAULT_SCHEMA).names
     if kind == "check_failed" and (failures := [one for one in found if one.check == name]):
         yield from (_of_finding(finding, result) for finding in failures)
     elif kind in ("not_an_invoice", "disclaimer"):
@@ -66,7 +66,7 @@ def _doubts(reason: str, result: Result, found: list[Finding]) -> Iterator[Doubt
 def _of_finding(finding: Finding, result: Result) -> Doubt:
     # A check names what it compares against last, and that is the likeliest to be wrong.
     fields = [Place(name) for name in reversed(finding.fields)]
-    amount = (result.schema or FULL_SCHEMA).names.get(Role.ITEM_AMOUNT, "")
+    amount = (result.schema or DEFAULT_SCHEMA).names.get(Role.ITEM_AMOUNT, "")
     items = [Place(amount, "line_items", at) for at in finding.rows]
     taxes = [Place("amount", "taxes", at) for at in finding.rows]
     difference = finding.difference or ""

@@ -13,7 +13,7 @@ from tokengrid.review.doubts import Doubt, doubts
 from tokengrid.review.listing import Line
 from tokengrid.review.places import Place, kinds, label
 from tokengrid.review.values import in_words
-from tokengrid.schema import FULL_SCHEMA, Kind, Role, item_tag
+from tokengrid.schema import DEFAULT_SCHEMA, Kind, Role, item_tag
 from tokengrid.writers.display import failed_checks, page_numbers, printable
 
 _VENDOR = (Role.VENDOR_NAME, Role.VENDOR_ADDRESS, Role.VENDOR_TAX_ID, Role.IBAN, Role.BIC)
@@ -139,7 +139,7 @@ def _duplicate(other: Line) -> Doubt:
 
 
 def _groups(result: Result) -> list[Group]:
-    roles = (result.schema or FULL_SCHEMA).roles
+    roles = (result.schema or DEFAULT_SCHEMA).roles
     groups = {title: Group(title, []) for title in _GROUPS}
     for name, kind in kinds(result, None).items():
         role = roles.get(name)
@@ -150,7 +150,7 @@ def _groups(result: Result) -> list[Group]:
 
 
 def _grid(result: Result, table: Table, title: str, row_name: str, rows: list[Row]) -> Grid:
-    roles = (result.schema or FULL_SCHEMA).roles if table == "line_items" else {}
+    roles = (result.schema or DEFAULT_SCHEMA).roles if table == "line_items" else {}
     known = kinds(result, table)
     columns = [_column(Place(n, table), k, roles.get(item_tag(n))) for n, k in known.items()]
     cells = [{name: _cell(field, known[name]) for name, field in row.items()} for row in rows]

@@ -14,7 +14,7 @@ from tokengrid.review.changes import Step, corrected, reviewed
 from tokengrid.review.doubts import sentence
 from tokengrid.review.keys import Key
 from tokengrid.review.places import sentence_case
-from tokengrid.schema import FULL_SCHEMA, Role
+from tokengrid.schema import DEFAULT_SCHEMA, Role
 from tokengrid.values import letters_and_digits
 from tokengrid.writers.display import page_numbers, printable, title
 
@@ -87,7 +87,7 @@ class Listing:
 def _line(at: int, outcome: Outcome, steps: Sequence[Step]) -> Line:
     final = reviewed(outcome, steps)
     result = final if isinstance(final, Result) else corrected(outcome, steps)
-    names = (result.schema or FULL_SCHEMA).names
+    names = (result.schema or DEFAULT_SCHEMA).names
     texts = [value_text(result.fields.get(names.get(role, ""))) for role in _ROLES]
     state, reason = _state(final)
     vendor, tax_id, number, date, total, currency = texts

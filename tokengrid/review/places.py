@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from tokengrid.result import Result
 from tokengrid.review.changes import Index, Table
-from tokengrid.schema import FULL_SCHEMA, TAX_KINDS, Kind
+from tokengrid.schema import DEFAULT_SCHEMA, TAX_KINDS, Kind
 
 _LABELS: dict[Table | None, dict[str, str]] = {
     None: {
@@ -36,7 +36,7 @@ class Place(Struct, frozen=True):
 
 def kinds(result: Result, table: Table | None) -> dict[str, Kind]:
     """The header's fields or a table's columns: the schema's, and as text any others that occur."""
-    schema = result.schema or FULL_SCHEMA
+    schema = result.schema or DEFAULT_SCHEMA
     known, rows = {
         None: (schema.fields, [result.fields]),
         "line_items": (schema.line_items, result.line_items),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tokengrid.document import DateOrder, DecimalMark, Hints
 from tokengrid.result import Result
-from tokengrid.schema import FULL_SCHEMA, Kind, Role
+from tokengrid.schema import DEFAULT_SCHEMA, Kind, Role
 from tokengrid.values import Conventions, infer_conventions, is_ambiguous_date, read_value
 
 # Whoever writes a date with dots puts the day before the month.
@@ -68,7 +68,7 @@ def in_words(kind: Kind, value: str) -> str:
 
 def _conventions(result: Result) -> Conventions:
     """Those that the invoice's own values show."""
-    names = (result.schema or FULL_SCHEMA).names
+    names = (result.schema or DEFAULT_SCHEMA).names
     read = {name: field for name, field in result.fields.items() if field.origin == "read"}
 
     def texts(*roles: Role) -> list[str]:

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from tokengrid.errors import ErrorCode
 from tokengrid.result import Failure, Field, Outcome, Result
-from tokengrid.schema import DEFAULT_SCHEMA, FULL_SCHEMA, TAX_KINDS, Kind, Role, Schema
+from tokengrid.schema import DEFAULT_SCHEMA, TAX_KINDS, Kind, Role, Schema
 from tokengrid.writers.display import failed_checks, printable, shown
 
 Cell = str | Decimal | date | None
@@ -71,8 +71,8 @@ def _columns(outcomes: Iterable[Outcome], schema: Schema | None) -> Schema:
                 cells |= item
     schema = schema or DEFAULT_SCHEMA
     return Schema(
-        _extended(schema.fields, fields, FULL_SCHEMA.fields),
-        _extended(schema.line_items, cells, FULL_SCHEMA.line_items),
+        _extended(schema.fields, fields, DEFAULT_SCHEMA.fields),
+        _extended(schema.line_items, cells, DEFAULT_SCHEMA.line_items),
         likes=schema.likes,
     )
 

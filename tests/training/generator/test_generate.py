@@ -7,7 +7,7 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from tokengrid.schema import BACKGROUND, FULL_SCHEMA, item_tag
+from tokengrid.schema import BACKGROUND, DEFAULT_SCHEMA, item_tag
 from tokengrid.training.example import NO_ROW
 from tokengrid.training.generator import generate, languages
 from tokengrid.values.checksums import check_digits
@@ -61,7 +61,7 @@ def test_every_language_gives_words_with_no_placeholder_left(language):
 
 def test_every_tag_of_the_schema_occurs_and_no_other(examples):
     tags = {tag for example in examples for _, tag, _ in labelled_words(example)}
-    assert tags == set(FULL_SCHEMA.tags) - {"statement_title"}  # only specimens are statements
+    assert tags == set(DEFAULT_SCHEMA.tags) - {"statement_title"}  # only specimens are statements
 
 
 def test_documents_vary_in_type_length_and_paper(examples):
@@ -104,12 +104,12 @@ def test_tagged_words_spell_their_values(examples):
     for example in examples:
         printed = printings(example)
         cells = [
-            (FULL_SCHEMA.line_items[name], value, printed[item_tag(name), row])
+            (DEFAULT_SCHEMA.line_items[name], value, printed[item_tag(name), row])
             for row, item in enumerate(example.line_items)
             for name, value in item.items()
         ]
         fields = [
-            (FULL_SCHEMA.fields[name], value, printed[name, NO_ROW])
+            (DEFAULT_SCHEMA.fields[name], value, printed[name, NO_ROW])
             for name, value in example.fields.items()
             if name != "tax"
         ]
@@ -150,7 +150,7 @@ def test_an_amount_due_is_labelled_only_where_it_differs_from_the_total(examples
 
 def test_ibans_and_tax_ids_pass_their_check_digits(examples):
     verdicts = Counter(
-        check_digits(FULL_SCHEMA.fields[name], example.fields[name])
+        check_digits(DEFAULT_SCHEMA.fields[name], example.fields[name])
         for example in examples
         for name in ("iban", "vendor_tax_id", "buyer_tax_id")
         if name in example.fields

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from tokengrid.document import Hints
-from tokengrid.schema import FULL_SCHEMA
+from tokengrid.schema import DEFAULT_SCHEMA
 from tokengrid.training.labels.folder import read_folder
 from tokengrid.training.labels.label import LabelError
 from tokengrid.training.labels.schema_file import SchemaFile
@@ -48,7 +48,7 @@ def read(data, sheet=None, hints=None, **labels):
         (data / "booked.csv").write_text(sheet, "utf-8")
     for name, label in labels.items():
         (data / "labels" / f"{name}.json").write_text(json.dumps(label))
-    folder = read_folder(data, SchemaFile(FULL_SCHEMA), None, hints or Hints())
+    folder = read_folder(data, SchemaFile(DEFAULT_SCHEMA), None, hints or Hints())
     found = {file.content.name: (one.fields, one.line_items) for file, one in folder.labelled}
     return found, "\n".join(folder.problems)
 
@@ -177,7 +177,7 @@ def test_a_label_that_fits_two_documents_goes_to_neither(tmp_path):
 
 def test_a_column_that_is_passed_over_is_named_with_what_it_may_mean(tmp_path):
     (tmp_path / "booked.csv").write_text("file,total,invoice_nr\na,1,7\nb,2,8\n")
-    [note] = read_folder(tmp_path, SchemaFile(FULL_SCHEMA), None, Hints()).notes
+    [note] = read_folder(tmp_path, SchemaFile(DEFAULT_SCHEMA), None, Hints()).notes
     assert "'invoice_nr', which the schema lacks (did you mean invoice_number?)" in note
 
 
@@ -217,7 +217,7 @@ def test_a_period_is_read_in_any_spelling(tmp_path):
 )
 def test_each_invoice_of_a_file_has_a_label_of_its_own(tmp_path, name, content):
     (tmp_path / name).write_text(content)
-    labels = read_folder(tmp_path, SchemaFile(FULL_SCHEMA), None, Hints())
+    labels = read_folder(tmp_path, SchemaFile(DEFAULT_SCHEMA), None, Hints())
     assert [(file.part, one.page_range, one.fields) for file, one in labels.labelled] == [
         ("x.pdf", (1, 2), {"total": ["5"]}),
         ("x.pdf", (3, 3), {"total": ["7"]}),

@@ -14,7 +14,7 @@ from tokengrid.result import Field
 from tokengrid.review.changes import Confirm, Reject, SetField
 from tokengrid.review.corrections import Corrections
 from tokengrid.review.keys import key_of
-from tokengrid.schema import FULL_SCHEMA
+from tokengrid.schema import DEFAULT_SCHEMA
 from tokengrid.training.labels.dataset import Source, find_labels, read_dataset
 from tokengrid.training.labels.label import LabelError
 from tokengrid.training.labels.schema_file import SchemaFile
@@ -43,13 +43,13 @@ def reviewed(*changes_by_page):
         for change in changes:
             step = Confirm(result) if change is Confirm else change
             Corrections(path).add(key_of(result), lambda step=step: step)
-    return find_labels(Source(path), SchemaFile(FULL_SCHEMA))
+    return find_labels(Source(path), SchemaFile(DEFAULT_SCHEMA))
 
 
 def test_a_confirmed_invoice_is_learnt_from_its_own_pages_with_the_words_that_were_picked():
     corrected = [SetField("total", PICKED), SetField("purchase_order", None), Confirm]
     labels = reviewed([Reject("duplicate")], corrected, [SetField("tax", None)], [])
-    dataset = read_dataset(labels, FULL_SCHEMA, ENCODER, "never", most_unlabelled=9)
+    dataset = read_dataset(labels, DEFAULT_SCHEMA, ENCODER, "never", most_unlabelled=9)
     [one] = dataset.labelled
     assert one.title == "post.zip: batch.json, page 2"
     # What was removed is absent. What nobody gave, such as the due date, is unknown.
@@ -64,7 +64,7 @@ def test_a_file_that_has_changed_since_it_was_confirmed_is_named_and_left_out():
     labels = reviewed([Confirm], [], [], [])
     with zipfile.ZipFile("post.zip", "a") as file:
         file.writestr("more.txt", "")
-    dataset = read_dataset(labels, FULL_SCHEMA, ENCODER, "never", most_unlabelled=9)
+    dataset = read_dataset(labels, DEFAULT_SCHEMA, ENCODER, "never", most_unlabelled=9)
     assert not dataset.labelled
     [problem] = dataset.problems
     assert problem.startswith("post.zip: batch.json, page 1: the file has changed")

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.training.labelled import labelled, words_of
-from tokengrid.schema import FULL_SCHEMA
+from tokengrid.schema import DEFAULT_SCHEMA
 from tokengrid.training.generator import generate
 from tokengrid.training.labels.label import Region
 from tokengrid.training.placing.placement import Choice
@@ -148,7 +148,7 @@ def test_values_alone_recover_the_tags_of_generated_invoices():
         given += placement.placed.total() + placement.unplaced.total()
         true = {(text, tag) for text, tag, _ in words_of(example)}
         for text, tag, _ in words_of(placement.example):
-            if tag in FULL_SCHEMA.tags[1:]:
+            if tag in DEFAULT_SCHEMA.tags[1:]:
                 sure += 1
                 right += (text, tag) in true
     assert placed / given > 0.98

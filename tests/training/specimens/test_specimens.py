@@ -4,7 +4,7 @@ import pytest
 
 from tests.printed import CHECKPOINT
 from tokengrid.errors import TokengridError
-from tokengrid.schema import FULL_SCHEMA
+from tokengrid.schema import DEFAULT_SCHEMA
 from tokengrid.training.example import NO_ROW
 from tokengrid.training.generator import languages
 from tokengrid.training.pretraining.oracle import Oracle
@@ -61,5 +61,5 @@ def test_shipped_specimens_vary_into_valid_examples_and_a_tenth_is_held_out():
     variations, rng = Variations(training), Random(0)
     for example in (variations.draw(rng)[0] for _ in range(100)):
         for tags, rows in zip(example.tags, example.rows, strict=True):
-            assert set(tags) <= set(FULL_SCHEMA.tags)
+            assert set(tags) <= set(DEFAULT_SCHEMA.tags)
             assert [row != NO_ROW for row in rows] == [tag.startswith("item.") for tag in tags]

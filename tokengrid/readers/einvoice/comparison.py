@@ -14,7 +14,7 @@ from tokengrid.readers.einvoice.invoice import EInvoice
 from tokengrid.readers.einvoice.printed import Place, compact
 from tokengrid.readers.einvoice.values import number
 from tokengrid.result import Field
-from tokengrid.schema import FULL_SCHEMA, Kind, Role
+from tokengrid.schema import DEFAULT_SCHEMA, Kind, Role
 
 _FINDERS = {
     Role.INVOICE_NUMBER: printed.find_identifier,
@@ -54,7 +54,7 @@ def compare(
     absent: list[str] = []
     for role, find in _FINDERS.items():
         value = _value(invoice.fields, role)
-        if value is None or same(FULL_SCHEMA.fields[role], value, _value(read, role)):
+        if value is None or same(DEFAULT_SCHEMA.fields[role], value, _value(read, role)):
             continue
         if place := find(document, value):
             places[role] = place
@@ -90,7 +90,7 @@ def _contested(
         and (value := _value(read, role))
         and read[role].confidence >= _LIKELY
         # A model that errs mostly takes an order number, a due date or a subtotal of this invoice.
-        and not any(same(FULL_SCHEMA.fields[role], text, value) for text in invoice.mentions)
+        and not any(same(DEFAULT_SCHEMA.fields[role], text, value) for text in invoice.mentions)
     ]
     if len(strangers) > 1:
         return strangers

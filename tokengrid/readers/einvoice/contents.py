@@ -14,7 +14,7 @@ from tokengrid.readers.einvoice.parsing import Element
 from tokengrid.readers.einvoice.syntax import Group, Paths, Syntax
 from tokengrid.readers.einvoice.values import embedded, number
 from tokengrid.result import Adjustment, DocumentType, Field
-from tokengrid.schema import FULL_SCHEMA, TAX_KINDS, Kind, Role
+from tokengrid.schema import DEFAULT_SCHEMA, TAX_KINDS, Kind, Role
 
 Texts = dict[str, str]
 
@@ -32,7 +32,7 @@ def read_contents(root: Element, syntax: Syntax, attached: bool) -> EInvoice:
     header = _header(root, syntax) | _extras(root, syntax)
     if Role.INVOICE_NUMBER not in header and Role.TOTAL not in header:
         raise DocumentError(ErrorCode.CORRUPT_FILE, "the e-invoice has neither number nor total")
-    fields = _fields(header, FULL_SCHEMA.fields)
+    fields = _fields(header, DEFAULT_SCHEMA.fields)
     rows = (_row(row, texts, syntax) for row, texts in _each(root, syntax.rows))
     return EInvoice(
         document_type=_document_type(root, syntax, fields),
@@ -40,7 +40,7 @@ def read_contents(root: Element, syntax: Syntax, attached: bool) -> EInvoice:
         line_items=[row for row in rows if row],
         taxes=[_fields(texts, TAX_KINDS) for _, texts in _each(root, syntax.taxes) if texts],
         attached=attached,
-        accounts=[_fields(texts, FULL_SCHEMA.fields) for texts in accounts],
+        accounts=[_fields(texts, DEFAULT_SCHEMA.fields) for texts in accounts],
         debited_iban=_text(root, syntax.debited_iban),
         mentions=_mentions(root, syntax) if attached else [],
     )
@@ -49,7 +49,7 @@ def read_contents(root: Element, syntax: Syntax, attached: bool) -> EInvoice:
 def _header(root: Element, syntax: Syntax) -> Texts:
     texts = {
         role.value: _address(root, paths, syntax)
-        if FULL_SCHEMA.fields[role] == "address"
+        if DEFAULT_SCHEMA.fields[role] == "address"
         else _text(root, paths)
         for role, paths in syntax.fields.items()
     }
@@ -86,7 +86,7 @@ def _row(row: Element, texts: Texts, syntax: Syntax) -> dict[str, Field]:
         texts["discount"] = f"{discount:f}"
         if len(allowances) == 1 and "rate" in allowances[0]:
             texts["discount_rate"] = allowances[0]["rate"]
-    cells = _fields(texts, FULL_SCHEMA.line_items)
+    cells = _fields(texts, DEFAULT_SCHEMA.line_items)
     base_quantity = number(texts.get("base_quantity", "")) or 1
     adjustment = Adjustment(1 / float(base_quantity), float(charges - discount))
     if "unit_price" in cells and adjustment != Adjustment():

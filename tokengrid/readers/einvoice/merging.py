@@ -13,7 +13,7 @@ from tokengrid.readers.einvoice.invoice import EInvoice
 from tokengrid.readers.einvoice.printed import printed_ibans
 from tokengrid.readers.einvoice.values import number
 from tokengrid.result import Field, Result
-from tokengrid.schema import FULL_SCHEMA, TAX_KINDS, Kind, Role, item_tag
+from tokengrid.schema import DEFAULT_SCHEMA, TAX_KINDS, Kind, Role, item_tag
 
 Fields = dict[str, Field]
 
@@ -30,12 +30,14 @@ def merge(invoice: EInvoice, result: Result, document: Document) -> Result:
         return replace(result, needs_review=True, review_reasons=reasons)
     if not invoice.attached:
         result = replace(result, pages=[], page_range=None, review_reasons=[])
-    names = (result.schema or FULL_SCHEMA).names
-    header = {name: names[Role(name)] for name in FULL_SCHEMA.fields if name in names}
-    columns = {c: names[Role(item_tag(c))] for c in FULL_SCHEMA.line_items if item_tag(c) in names}
+    names = (result.schema or DEFAULT_SCHEMA).names
+    header = {name: names[Role(name)] for name in DEFAULT_SCHEMA.fields if name in names}
+    columns = {
+        c: names[Role(item_tag(c))] for c in DEFAULT_SCHEMA.line_items if item_tag(c) in names
+    }
     fields, reasons = _header(invoice, result.fields, header, document)
     rows = [_renamed(row, columns) for row in invoice.line_items]
-    column_kinds = (result.schema or FULL_SCHEMA).line_items
+    column_kinds = (result.schema or DEFAULT_SCHEMA).line_items
     merged = replace(
         result,
         document_type=invoice.document_type,
@@ -77,10 +79,10 @@ def _header(
         reasons.append("embedded_unchecked")
     if invoice.is_full:
         # A sum that a full profile lacks does not exist.
-        sums = {names.get(role) for role, kind in FULL_SCHEMA.fields.items() if kind == "amount"}
+        sums = {names.get(role) for role, kind in DEFAULT_SCHEMA.fields.items() if kind == "amount"}
         stated = {names.get(role) for role in fields}
         read = {name: field for name, field in read.items() if name not in sums - stated}
-    kinds = {name: FULL_SCHEMA.fields[role] for role, name in names.items()}
+    kinds = {name: DEFAULT_SCHEMA.fields[role] for role, name in names.items()}
     embedded = _placed(_renamed(fields, names), read, kinds)
     merged = read | {n: field for n, field in embedded.items() if field.value or n not in read}
     return {name: merged[name] for name in (*kinds, *read) if name in merged}, reasons
@@ -109,7 +111,7 @@ def _table(
         twins = waiting.get(_size(row.get(amount)))
         twin = twins.popleft() if twins else {}
         # Columns of a user's own have no place in the XML.
-        own = {name: cell for name, cell in twin.items() if name not in FULL_SCHEMA.line_items}
+        own = {name: cell for name, cell in twin.items() if name not in DEFAULT_SCHEMA.line_items}
         rows.append(own | _placed(row, twin, kinds))
     return rows
 

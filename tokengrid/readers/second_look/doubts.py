@@ -13,7 +13,7 @@ from tokengrid.readers.frame import Frame
 from tokengrid.readers.reading import Reading
 from tokengrid.readers.strips import Strip
 from tokengrid.result import Failure, Field, Outcome, Result
-from tokengrid.schema import FULL_SCHEMA, Role
+from tokengrid.schema import DEFAULT_SCHEMA, Role
 
 # Where a draft is this sure, the best model very rarely reads anything else.
 _BEYOND_DOUBT = 0.98
@@ -61,7 +61,7 @@ def find_doubts(file: File, reading: Reading, start: int, result: Result) -> Dou
 
 def _vendor_confidence(result: Result) -> float:
     """0 where the vendor is missing, and 1 where the model does not look for one."""
-    name = (result.schema or FULL_SCHEMA).names.get(Role.VENDOR_NAME)
+    name = (result.schema or DEFAULT_SCHEMA).names.get(Role.VENDOR_NAME)
     if name is None:
         return 1.0
     vendor = result.fields.get(name)
@@ -73,7 +73,7 @@ def _doubtful_strips(frames: Sequence[Frame], result: Result) -> Iterator[list[b
     values = _boxes_by_page([*result.fields.values(), *cells], frames)
     # A draft can be sure of a figure and still have dropped a digit. In the table, arithmetic
     # shows that. In an invoice number or a date, nothing does.
-    kinds = (result.schema or FULL_SCHEMA).fields
+    kinds = (result.schema or DEFAULT_SCHEMA).fields
     exact = [field for name, field in result.fields.items() if kinds.get(name) not in _PROSE]
     figures = _boxes_by_page([*exact, *_failing_cells(result)], frames)
     is_incomplete = any(reason.startswith("missing:") for reason in result.review_reasons)

@@ -8,7 +8,7 @@
 from random import Random
 
 from tokengrid.document import Document, Page, Word
-from tokengrid.schema import FULL_SCHEMA, item_tag
+from tokengrid.schema import DEFAULT_SCHEMA, item_tag
 from tokengrid.training.example import NO_ROW, Example
 from tokengrid.training.generator.draft import Draft
 from tokengrid.training.generator.language import languages, load_language
@@ -59,7 +59,7 @@ def _fields(draft: Draft, printed: list[Token]) -> dict[str, str]:
     mark = notation.mark.strip(_AROUND_A_MARK)
     if any(t.text != mark and t.text.strip(_AROUND_A_MARK) == mark for t in printed):
         values["currency"] = notation.currency  # printed only as a symbol on amounts
-    return {name: values[name] for name in FULL_SCHEMA.fields if name in values}
+    return {name: values[name] for name in DEFAULT_SCHEMA.fields if name in values}
 
 
 def line_items_of(printed: list[Token]) -> list[dict[str, str]]:

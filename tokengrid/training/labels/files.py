@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from tokengrid.document import Hints
-from tokengrid.schema import FULL_SCHEMA, Kind, Schema
+from tokengrid.schema import DEFAULT_SCHEMA, Kind, Schema
 from tokengrid.training.labels.label import (
     FORMAT_VERSION,
     Label,
@@ -92,7 +92,7 @@ class LabelFiles:
 
         kinds = table(self._schema)
         # Leaving out a default field is the schema's choice, and no slip of the label's.
-        if name not in kinds and name not in table(FULL_SCHEMA) and name not in self._unknown:
+        if name not in kinds and name not in table(DEFAULT_SCHEMA) and name not in self._unknown:
             self._unknown.add(name)
             what = "line-item column" if in_row else "field"
             self._problems.append(

@@ -7,7 +7,7 @@ from tokengrid.readers import File
 from tokengrid.result import Field, Result
 from tokengrid.review.changes import SetField, SetRows, Step, reviewed
 from tokengrid.review.reviewed import read_with_steps
-from tokengrid.schema import FULL_SCHEMA, Kind, Schema
+from tokengrid.schema import DEFAULT_SCHEMA, Kind, Schema
 from tokengrid.training.labels.label import Label, LabelError, Labels, Region, Values
 from tokengrid.writers.display import title
 
@@ -48,7 +48,7 @@ def _locate(source: str, results: Path) -> Path:
 def _fill(label: Label, result: Result, steps: Sequence[Step], schema: Schema) -> None:
     """A value that neither the model nor the person gave is unknown: few people add every field."""
     changes = [step.change for step in steps]
-    theirs = result.schema or FULL_SCHEMA
+    theirs = result.schema or DEFAULT_SCHEMA
     kinds = _shared(schema.fields, theirs.fields)
     edited = {change.name for change in changes if isinstance(change, SetField)}
     label.fields = _values(result.fields, kinds, absent=edited)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tokengrid.document import Hints
-from tokengrid.schema import FULL_SCHEMA, item_tag
+from tokengrid.schema import DEFAULT_SCHEMA, item_tag
 from tokengrid.training.evaluation.scoring import same_value
 from tokengrid.training.labels.cells import HEADER_WITHIN, Rows, read_sheets
 from tokengrid.training.labels.label import Label, LabelError, Values, suggestion
@@ -139,7 +139,7 @@ class Spreadsheet:
 
     def _columns(self, sheet: str, header: list[Cell], taken: set[int | None]) -> dict[str, int]:
         columns: dict[str, int] = {}
-        left_out = {*map(_plain, (*FULL_SCHEMA.fields, *FULL_SCHEMA.line_items)), ""}
+        left_out = {*map(_plain, (*DEFAULT_SCHEMA.fields, *DEFAULT_SCHEMA.line_items)), ""}
         for at, heading in enumerate(header):
             if tag := self._tags.get(_plain(heading)):
                 if columns.setdefault(tag, at) != at:

@@ -14,7 +14,7 @@ from tokengrid.features.tensors import Geometry as G
 from tokengrid.network.architecture import CELLS_PER_LINE, Architecture
 from tokengrid.network.chunks import pad_chunk
 from tokengrid.network.pytorch.base import IGNORED
-from tokengrid.schema import FULL_SCHEMA, Schema
+from tokengrid.schema import DEFAULT_SCHEMA, Schema
 from tokengrid.training.example import NO_ROW, UNKNOWN_TAG, Example
 
 Item = tuple[float, float, float, float]  # top, bottom, left and right, in cells
@@ -57,7 +57,7 @@ def make_samples(example: Example, encoder: Encoder, schema: Schema) -> list[Sam
 def label_tiles(example: Example, encoded: Encoded, schema: Schema) -> list[Sample]:
     """`make_samples`, for a document that is encoded already."""
     # Generated pages have every tag; those that this schema lacks are its background.
-    classes = dict.fromkeys(FULL_SCHEMA.tags, 0) | {UNKNOWN_TAG: IGNORED}
+    classes = dict.fromkeys(DEFAULT_SCHEMA.tags, 0) | {UNKNOWN_TAG: IGNORED}
     classes |= {tag: index for index, tag in enumerate(schema.tags)}
     words = list(zip(encoded.transcript.places[0].tolist(), encoded.origins.tolist(), strict=True))
     tags = np.array([classes[example.tags[page][word]] for page, word in words], np.int64)

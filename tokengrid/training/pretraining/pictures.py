@@ -10,7 +10,7 @@ from tokengrid.images import ImageEncoder
 from tokengrid.network.architecture import Architecture
 from tokengrid.readers.pdf.opening import open_pages
 from tokengrid.readers.pdf.pages import render
-from tokengrid.schema import BACKGROUND, FULL_SCHEMA
+from tokengrid.schema import BACKGROUND, DEFAULT_SCHEMA
 from tokengrid.training.example import NO_ROW, Example
 from tokengrid.training.generator.pdf import to_pdf
 from tokengrid.training.learning.samples import Sample, label_tiles
@@ -43,4 +43,4 @@ class PicturedPages:
         """The tiles of one document."""
         example = fresh_example(rng, self._languages)
         encoded = self._encoder.encode(example.document, draw_pages(example))
-        return label_tiles(example, encoded, FULL_SCHEMA)
+        return label_tiles(example, encoded, DEFAULT_SCHEMA)

@@ -16,7 +16,7 @@ from tokengrid.network.architecture import Architecture
 from tokengrid.network.checkpoint import Checkpoint, load_checkpoint
 from tokengrid.network.pytorch import Network, build_network
 from tokengrid.network.pytorch.storage import load_network, save_checkpoint
-from tokengrid.schema import FULL_SCHEMA
+from tokengrid.schema import DEFAULT_SCHEMA
 from tokengrid.training.evaluation.calibration import calibrate
 from tokengrid.training.example import Example
 from tokengrid.training.learning.loop import Budget, Position, train_steps
@@ -60,12 +60,12 @@ def pretrain(plan: Plan, out: Path, console: Console) -> Checkpoint:
         if architecture.image_scale
         else Pages(tokenizer, architecture, plan.corpus, plan.languages).draw
     )
-    trainer = Trainer(network, architecture, plan.recipe, len(FULL_SCHEMA.tags))
+    trainer = Trainer(network, architecture, plan.recipe, len(DEFAULT_SCHEMA.tags))
     state = SavedState(out)
     steps = _train(trainer, document, plan, state, console)
 
     folder = state.checkpoint_folder
-    checkpoint = save_checkpoint(folder, network, tokenizer, architecture, FULL_SCHEMA)
+    checkpoint = save_checkpoint(folder, network, tokenizer, architecture, DEFAULT_SCHEMA)
     if not architecture.image_scale:  # calibration has only words to give
         calibrate(checkpoint, calibration_examples(checkpoint, most=steps))
     state.finish()
@@ -107,13 +107,13 @@ def _begin(architecture: Architecture) -> tuple[Network, Tokenizer, Architecture
     blank = {"[UNK]": torch.zeros(architecture.embedding_width)}
     embeddings = download_bert() if architecture.reads_pieces else blank
     vocabulary = build_vocabulary(embeddings, architecture)
-    network = build_network(architecture, len(vocabulary.vectors), len(FULL_SCHEMA.tags))
+    network = build_network(architecture, len(vocabulary.vectors), len(DEFAULT_SCHEMA.tags))
     network.pieces.weight.copy_(vocabulary.vectors)
     return network, vocabulary.tokenizer, architecture
 
 
 def _load(name: str) -> tuple[Network, Tokenizer, Architecture]:
     checkpoint = load_checkpoint(name)
-    if checkpoint.schema != FULL_SCHEMA:
+    if checkpoint.schema != DEFAULT_SCHEMA:
         raise CheckpointError(f"{name} has its own schema, which generated invoices do not label")
     return load_network(checkpoint), checkpoint.tokenizer(), checkpoint.architecture

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from tokengrid.features.encoding import Encoder
 from tokengrid.network.architecture import Architecture
 from tokengrid.network.checkpoint import Checkpoint
-from tokengrid.schema import FULL_SCHEMA
+from tokengrid.schema import DEFAULT_SCHEMA
 from tokengrid.training import generator
 from tokengrid.training.example import Example
 from tokengrid.training.generator.noise import degrade
@@ -70,7 +70,7 @@ class Pages:
         self._cutting = Encoder(
             tokenizer, msgspec.structs.replace(architecture, tile_words=_CUT_WORDS)
         )
-        self._further_tags = tuple(map(FULL_SCHEMA.tags.index, FURTHER_TAGS))
+        self._further_tags = tuple(map(DEFAULT_SCHEMA.tags.index, FURTHER_TAGS))
 
     def draw(self, rng: Random) -> list[Sample]:
         """The tiles of one document."""
@@ -85,7 +85,7 @@ class Pages:
         if rng.random() < _NOISY_SHARE:
             example = degrade(example, rng)
         encoder = self._cutting if rng.random() < _CUT_SHARE else self._whole
-        samples = make_samples(example, encoder, FULL_SCHEMA)
+        samples = make_samples(example, encoder, DEFAULT_SCHEMA)
         if fully_tagged:
             return samples
         return [replace(sample, unmarked_tags=self._further_tags) for sample in samples]

@@ -13,7 +13,7 @@ from tokengrid.comparison import Comparer, Kind, booked_tags
 from tokengrid.document import Document
 from tokengrid.extractor import Extractor
 from tokengrid.result import Field, Result
-from tokengrid.schema import FULL_SCHEMA, Schema, item_tag
+from tokengrid.schema import DEFAULT_SCHEMA, Schema, item_tag
 from tokengrid.training.evaluation.scoring import Judgement, f1, judge
 from tokengrid.training.labels.label import Label, Values
 from tokengrid.training.pretraining.stream import held_out_specimens
@@ -191,7 +191,7 @@ def _specimens(start: Start) -> list[Case]:
     def values(given: Mapping[str, str], names: Mapping[str, str]) -> Values:
         return {name: [given[role]] if role in given else [] for name, role in names.items()}
 
-    examples = held_out_specimens(replace(start.checkpoint, schema=FULL_SCHEMA))
+    examples = held_out_specimens(replace(start.checkpoint, schema=DEFAULT_SCHEMA))
     cases = []
     for specimen, example in zip(load_specimens(held_out=True), examples, strict=True):
         if specimen.fully_tagged:
