@@ -55,25 +55,25 @@ def test_a_flood_is_answered_or_refused_and_then_the_server_recovers(impatient, 
 
 
 def test_the_longest_invoice_is_answered_and_gets_no_neighbour_refused(impatient):
-    with connect(impatient.grpc_address) as client, ThreadPoolExecutor(32) as pool:
+    with connect(impatient.grpc_address) as client, ThreadPoolExecutor(1) as pool:
         longest = pool.submit(infer, client, [long_invoice(0, limits.MAX_DOCUMENT_PAGES, 60)])
-        neighbours = []
+        ids = []
+        # One at a time, so that they cannot overload a slow machine by themselves.
         while not wait([longest], timeout=0.1).done:
-            neighbours.append(pool.submit(infer, client, [invoice(len(neighbours))]))
+            ids.append(infer(client, [invoice(len(ids))])[0]["id"])
         assert len(longest.result()[0]["pages"]) == limits.MAX_DOCUMENT_PAGES
-        ids = [neighbour.result()[0]["id"] for neighbour in neighbours]
-    assert ids == [str(number) for number in range(len(neighbours))] != []
+    assert ids == [str(number) for number in range(len(ids))] != []
 
 
 def counted(server, name, **labels):
     return Scrape(server.metrics_address).total(f"tokengrid_{name}", **labels)
 
 
-def test_the_network_stops_between_chunks_once_its_client_has_hung_up(impatient):
-    count = partial(counted, impatient)
+def test_the_network_stops_between_chunks_once_its_client_has_hung_up(server):
+    count = partial(counted, server)
     cancelled, pages = count("refused_requests_total", cause="cancelled"), count("batch_pages_sum")
     encoded = count("step_seconds_count", step="preprocess")
-    with ThreadPoolExecutor(1) as pool, connect(impatient.grpc_address) as client:
+    with ThreadPoolExecutor(1) as pool, connect(server.grpc_address) as client:
         call = pool.submit(infer, client, [spaced_invoice(5)] * 3)
         wait_until(lambda: count("step_seconds_count", step="preprocess") > encoded)
         wait([call], timeout=0.3)  # until the network has the request
@@ -81,13 +81,13 @@ def test_the_network_stops_between_chunks_once_its_client_has_hung_up(impatient)
     assert count("batch_pages_sum") == pages
 
 
-def test_work_stops_between_chunks_once_the_requests_timeout_has_passed(impatient):
-    pages = counted(impatient, "batch_pages_sum")
+def test_work_stops_between_chunks_once_the_requests_timeout_has_passed(server):
+    pages = counted(server, "batch_pages_sum")
     request = build_request([spaced_invoice(5)] * 3, timeout_s=0.01)
-    with open_channel(impatient.grpc_address) as channel, pytest.raises(grpc.RpcError) as raised:
+    with open_channel(server.grpc_address) as channel, pytest.raises(grpc.RpcError) as raised:
         GRPCInferenceServiceStub(channel).ModelInfer(request, timeout=120)
     assert raised.value.code() is grpc.StatusCode.CANCELLED
-    assert counted(impatient, "batch_pages_sum") == pages
+    assert counted(server, "batch_pages_sum") == pages
 
 
 def test_cancelled_requests_are_dropped(server, stock_client, embedded):

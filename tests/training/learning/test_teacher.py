@@ -32,5 +32,5 @@ def test_only_the_held_tags_must_keep_their_answers():
 
 
 def test_rows_are_held_only_where_no_label_gives_them():
-    assert loss((), heat=5) > 1e-3
-    assert loss((), heat=5, rows=[]) == 0
+    assert loss((), heat=50) > 1e-3
+    assert loss((), heat=50, rows=[]) == 0

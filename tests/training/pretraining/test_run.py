@@ -6,6 +6,8 @@ from rich.console import Console
 
 from tests.printed import CHECKPOINT
 from tokengrid.errors import CheckpointError
+from tokengrid.network.pytorch.storage import retagged_network, save_checkpoint
+from tokengrid.schema import DEFAULT_SCHEMA, Schema
 from tokengrid.training.learning.trainer import Recipe, Trainer
 from tokengrid.training.pretraining import run
 
@@ -59,3 +61,15 @@ def test_a_run_with_other_options_does_not_take_up_the_state(weights, tmp_path):
     weights(PLAN, tmp_path / "cut", interrupt_at=1)
     with pytest.raises(CheckpointError, match="other data or options"):
         weights(replace(PLAN, seed=1), tmp_path / "cut")
+
+
+def test_a_checkpoint_with_fewer_of_the_default_tags_gains_the_others(weights, tmp_path):
+    schema = Schema({"total": "amount"})
+    network = retagged_network(CHECKPOINT, schema.tags, {tag: tag for tag in schema.tags})
+    parts = network, CHECKPOINT.tokenizer(), CHECKPOINT.architecture, schema
+    start = save_checkpoint(tmp_path / "start", *parts)
+    plan = replace(PLAN, start=str(start.path), recipe=Recipe(step_tiles=2, learning_rate=1e-9))
+    [grown], _ = weights(plan, tmp_path / "grown")
+    total = DEFAULT_SCHEMA.tags.index("total")
+    assert len(grown) == len(DEFAULT_SCHEMA.tags)
+    assert torch.allclose(grown[total], network.segmentation.weight[1], atol=1e-5)

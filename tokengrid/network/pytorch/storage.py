@@ -1,8 +1,10 @@
 """Saves a network as a checkpoint, and loads it again."""
 
 import copy
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import torch
 from safetensors.torch import load_file, save
 from tokenizers import Tokenizer
 
@@ -45,3 +47,28 @@ def load_network(checkpoint: Checkpoint) -> Network:
     network = build_network(checkpoint.architecture, vocabulary, tags)
     network.load_state_dict(weights)
     return network.eval()
+
+
+def retagged_network(
+    checkpoint: Checkpoint, tags: Sequence[str], sources: Mapping[str, str]
+) -> Network:
+    """A network for other `tags`. `sources` names the checkpoint's tag whose weights one gets.
+
+    With no sources, it has only the checkpoint's frozen wordpiece vectors.
+    """
+    old = load_network(checkpoint)
+    sizes = checkpoint.architecture, len(old.pieces.weight)
+    network = build_network(*sizes, len(tags))
+    if not sources:
+        network.pieces.load_state_dict(old.pieces.state_dict())
+        return network
+    with torch.device("meta"):
+        wider = build_network(*sizes, len(tags) + 1).state_dict()
+    old_tags, old_weights = checkpoint.schema.tags, old.state_dict()
+    for name, weights in network.state_dict().items():
+        if weights.shape == wider[name].shape:
+            weights.copy_(old_weights[name])
+            continue
+        for tag, source in sources.items():  # this tensor has a row for each tag
+            weights[tags.index(tag)] = old_weights[name][old_tags.index(source)]
+    return network

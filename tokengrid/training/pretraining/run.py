@@ -15,7 +15,7 @@ from tokengrid.errors import CheckpointError
 from tokengrid.network.architecture import Architecture
 from tokengrid.network.checkpoint import Checkpoint, load_checkpoint
 from tokengrid.network.pytorch import Network, build_network
-from tokengrid.network.pytorch.storage import load_network, save_checkpoint
+from tokengrid.network.pytorch.storage import retagged_network, save_checkpoint
 from tokengrid.schema import DEFAULT_SCHEMA
 from tokengrid.training.evaluation.calibration import calibrate
 from tokengrid.training.example import Example
@@ -114,6 +114,8 @@ def _begin(architecture: Architecture) -> tuple[Network, Tokenizer, Architecture
 
 def _load(name: str) -> tuple[Network, Tokenizer, Architecture]:
     checkpoint = load_checkpoint(name)
-    if checkpoint.schema != DEFAULT_SCHEMA:
+    tags = checkpoint.schema.tags
+    if not set(tags) <= set(DEFAULT_SCHEMA.tags):
         raise CheckpointError(f"{name} has its own schema, which generated invoices do not label")
-    return load_network(checkpoint), checkpoint.tokenizer(), checkpoint.architecture
+    network = retagged_network(checkpoint, DEFAULT_SCHEMA.tags, {tag: tag for tag in tags})
+    return network, checkpoint.tokenizer(), checkpoint.architecture

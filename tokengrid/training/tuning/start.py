@@ -3,14 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-import torch
 from msgspec.structs import replace
 
 from tokengrid.errors import CheckpointError
 from tokengrid.network.checkpoint import Checkpoint
-from tokengrid.network.pytorch import build_network
 from tokengrid.network.pytorch.base import Network
-from tokengrid.network.pytorch.storage import load_network
+from tokengrid.network.pytorch.storage import load_network, retagged_network
 from tokengrid.schema import BACKGROUND, Schema
 from tokengrid.training.labels.label import suggestion
 from tokengrid.training.labels.schema_file import SchemaFile
@@ -62,22 +60,7 @@ class Start:
 
     def network(self) -> Network:
         """A new network. From scratch, it has only the checkpoint's frozen wordpiece vectors."""
-        old, tags = load_network(self.checkpoint), self.schema.tags
-        sizes = self.checkpoint.architecture, len(old.pieces.weight)
-        network = build_network(*sizes, len(tags))
-        if not self.sources:
-            network.pieces.load_state_dict(old.pieces.state_dict())
-            return network
-        with torch.device("meta"):
-            wider = build_network(*sizes, len(tags) + 1).state_dict()
-        old_tags, old_weights = self.checkpoint.schema.tags, old.state_dict()
-        for name, weights in network.state_dict().items():
-            if weights.shape == wider[name].shape:
-                weights.copy_(old_weights[name])
-                continue
-            for tag, source in self.sources.items():  # this tensor has a row for each tag
-                weights[tags.index(tag)] = old_weights[name][old_tags.index(source)]
-        return network
+        return retagged_network(self.checkpoint, self.schema.tags, self.sources)
 
 
 def plan_start(checkpoint: Checkpoint, wanted: SchemaFile, from_scratch: bool) -> Start:

@@ -14,7 +14,7 @@ import numpy as np
 from tokengrid.features.encoding import Encoder
 from tokengrid.network.pytorch.base import IGNORED
 from tokengrid.runtimes import Runtime
-from tokengrid.schema import BACKGROUND, FULL_SCHEMA
+from tokengrid.schema import BACKGROUND, DEFAULT_SCHEMA
 from tokengrid.training.example import Example
 from tokengrid.training.generator import generate
 from tokengrid.training.generator.language import languages, load_language
@@ -53,7 +53,7 @@ class Stream:
         placements, closed = (one.placement for one in plan.training), set(plan.untaught)
         self._placements = [replace(p, open_tags=p.open_tags - closed) for p in placements]
         self._kept = {tag: start.schema.tags.index(tag) for tag in start.kept}
-        self._generated = self._kept.keys() & FULL_SCHEMA.tags
+        self._generated = self._kept.keys() & DEFAULT_SCHEMA.tags
         self._not_generated = frozenset(kinds.keys() - closed - self._generated)
         self._replay_share = _MOST_REPLAY * len(self._generated & kinds.keys()) / len(kinds)
         self._own_share = min(_OWN_ANCHOR_SHARE * len(plan.anchors), _MOST_OWN_ANCHORS)
@@ -115,7 +115,7 @@ class Stream:
     def _generate(self, rng: Random) -> Placement:
         example = generate(FIRST_TRAINING_SEED + rng.getrandbits(48))
         items = self._schema.line_items.keys()
-        rows_known = bool(items) and items <= FULL_SCHEMA.line_items.keys()
+        rows_known = bool(items) and items <= DEFAULT_SCHEMA.line_items.keys()
         example = replace(example, tags=_only(example, self._generated), rows_known=rows_known)
         return Placement(example, self._not_generated)
 
