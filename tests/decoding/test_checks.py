@@ -137,11 +137,13 @@ def test_only_an_exact_sum_raises_confidence(subtotal, confidence):
     assert result.line_items[0]["amount"].confidence == confidence
 
 
-def test_a_sure_due_date_before_the_invoice_date_is_kept_and_flagged():
+def test_a_likely_due_date_before_the_invoice_date_is_kept_and_flagged():
     page = PLAIN.replace("17.07.2021", "17.05.2021")
-    assert decode(page).review_reasons == ["check_failed:dates"]
+    assert decode(page.replace("{due_date}", "{due_date=0.6}")).review_reasons == [
+        "check_failed:dates"
+    ]
     assert findings(decode(page)) == [Finding("dates", ("invoice_date", "due_date"))]
-    doubtful = decode(page.replace("{due_date}", "{due_date=0.6}"))
+    doubtful = decode(page.replace("{due_date}", "{due_date=0.45}"))
     assert "due_date" not in doubtful.fields
     assert not doubtful.needs_review
 

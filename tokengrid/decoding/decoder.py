@@ -123,7 +123,7 @@ class Decoder:
         columns = self._legend.columns
         if not columns:
             return []
-        items = find_items(words, prediction, columns, conventions)
+        items = find_items(words, prediction, self._legend, conventions)
         return settle_figures(words, items, prediction.probabilities, columns, conventions)
 
     def _placed_currencies(

@@ -23,6 +23,17 @@ _CUE_KINDS: Final[dict[Role, Kind]] = {
     Role.PREVIOUS_BALANCE: "amount",
     Role.BUYER_IBAN: "iban",
 }
+# Where one of these stands in a phrase of a row's text, it is a part of that text.
+_MENTIONS: Final = (
+    Role.SERVICE_PERIOD,
+    Role.OTHER_NUMBER,
+    Role.OTHER_DATE,
+    Role.PHONE,
+    Role.WEB_ADDRESS,
+    Role.CONTACT,
+    Role.OTHER_PARTY,
+    Role.ROW_NOTE,
+)
 
 
 @final
@@ -52,6 +63,7 @@ class Legend:
         self.fields: Final = dict(keyed(n, n, kind) for n, kind in schema.fields.items())
         self.columns: Final = dict(keyed(item_tag(n), n, k) for n, k in schema.line_items.items())
         self.cues: Final = dict(keyed(r, r, k) for r, k in _CUE_KINDS.items() if r in schema.cues)
+        self.mentions: Final = [indices[tag] for tag, role in roles.items() if role in _MENTIONS]
 
     def keys_of(self, kind: Kind) -> list[str]:
         """The keys of the header fields of one kind."""

@@ -68,7 +68,8 @@ LEAST_SCORES: Final[dict[str, float]] = {
     Role.BUYER_NAME: 0.25,
     Role.BUYER_ADDRESS: 0.25,
 }
-LEAST_TO_CONTRADICT: Final = 0.9  # a weaker optional value that a check rejects is left out
+LEAST_TO_CONTRADICT: Final = 0.9  # a weaker discount or charge that a check rejects is left out
+DELIVERY_AS_DATE: Final = 0.2  # where no invoice date is found; so low that it needs review
 KNOWN_CURRENCY: Final = 0.99
 GUESSED_CURRENCY: Final = 0.6
 MOST_CURRENCY_SIGNS: Final = 8

@@ -219,3 +219,18 @@ def test_a_web_address_casts_doubt_on_swapped_parties_but_is_no_name_itself():
 def test_only_a_rival_that_is_about_as_sure_casts_doubt(rival, doubted):
     result = decode("12345{invoice_number}\n" + rival)
     assert ("low_confidence:invoice_number" in result.review_reasons) == doubted
+
+
+def test_a_delivery_date_stands_in_for_a_missing_invoice_date_and_needs_review():
+    result = decode("Invoice and delivery date 17.06.2021{delivery_date}")
+    assert values(result.fields) == {"invoice_date": "2021-06-17", "delivery_date": "2021-06-17"}
+    assert "low_confidence:invoice_date" in result.review_reasons
+
+
+def test_an_address_keeps_a_doubtful_first_word_and_a_name_does_not():
+    page = """From{vendor_name=0.3} Acme{vendor_name}
+              Quayside{vendor_address=0.3} 4~Bath{vendor_address}"""
+    assert values(decode(page).fields) == {
+        "vendor_name": "Acme",
+        "vendor_address": "Quayside 4 Bath",
+    }

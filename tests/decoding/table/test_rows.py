@@ -119,3 +119,10 @@ def test_a_figure_without_words_is_no_missed_row():
 def test_one_figure_is_not_both_price_and_amount():
     [row] = rows(f"* Desk{D} | 1{Q} | 80.00{{item.amount=0.6,item.unit_price=0.39}}")
     assert "unit_price" not in row
+
+
+def test_a_description_keeps_what_it_mentions_in_its_own_phrase():
+    [row] = rows(
+        f"* Domain{D} renewal{D} example.org{{web_address}} | 4.2.25{{other_date}} | 9.00{A}"
+    )
+    assert row["description"] == "Domain renewal example.org"

@@ -46,6 +46,12 @@ def rank_fields(words: Words, spans: Spans, legend: Legend, conventions: Convent
         # Paying into the account of a direct debit would be paying oneself.
         debited = {one.value for one in ranked[Role.BUYER_IBAN] if one.score > weights.LEAST_SCORE}
         ranked[Role.IBAN] = [one for one in ranked[Role.IBAN] if one.value not in debited]
+    if Role.INVOICE_DATE in legend.fields and not ranked.get(Role.INVOICE_DATE):
+        # One date often serves as both, and the network can give it only one tag.
+        delivered = ranked.get(Role.DELIVERY_DATE, [])[:1]
+        ranked[Role.INVOICE_DATE] = [
+            d.scored(d.score * weights.DELIVERY_AS_DATE) for d in delivered
+        ]
     return separated(ranked)
 
 
@@ -93,11 +99,11 @@ def _totals(ranked: Ranked, legend: Legend, carried: list[Decimal]) -> list[Cand
 
 
 def _with_due_date(chosen: Chosen) -> Chosen:
-    """A due date before the invoice date gives way, unless it is sure. Then a check fails."""
+    """A due date before the invoice date gives way, unless it is likely. Then a check fails."""
     issued, due = chosen.get(Role.INVOICE_DATE), chosen.get(Role.DUE_DATE)
     if not (issued and due and issued.value and due.value and due.value < issued.value):
         return chosen
-    if due.score >= weights.LEAST_TO_CONTRADICT:
+    if due.score >= weights.LIKELY:
         return chosen
     return {key: one for key, one in chosen.items() if key != Role.DUE_DATE}
 

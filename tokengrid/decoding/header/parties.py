@@ -88,7 +88,8 @@ def _blocks(words: Words, vendor: Floats, buyer: Floats, kind: Kind) -> list[_Bl
     likely: list[int] = (either > weights.LEAST_IN_PARTY).nonzero()[0].tolist()
     runs = words.runs([(index, either.item(index)) for index in likely])
     if kind == "text":
-        runs = _bridged(words, runs, either)
+        # A doubtful word beside a name is mostly a caption, and beside an address a part of it.
+        runs = [run.core() for run in _bridged(words, runs, either)]
 
     def vendor_share(span: Span) -> float:
         return sum([vendor.item(index) for index in span.indices]) / (
@@ -98,7 +99,7 @@ def _blocks(words: Words, vendor: Floats, buyer: Floats, kind: Kind) -> list[_Bl
     def clash(upper: Span, lower: Span) -> bool:
         return abs(vendor_share(upper) - vendor_share(lower)) > weights.PARTY_GAP
 
-    spans = join_blocks(words, [run.core() for run in runs], kind, clash)
+    spans = join_blocks(words, runs, kind, clash)
     spans = best_first(spans)[: weights.MOST_PARTY_BLOCKS]
     return [_Block(span, vendor_share(span)) for span in spans]
 

@@ -6,9 +6,14 @@ from tokengrid.decoding.spans import Span, Words, joined
 
 
 def whole_phrases(
-    words: Words, tagged: list[tuple[int, float]], probabilities: Floats, taken: set[int]
+    words: Words,
+    tagged: list[tuple[int, float]],
+    probabilities: Floats,
+    classes: list[int],
+    taken: set[int],
 ) -> Span:
-    """The cell's words, given its tag's `probabilities` `[n]` and the words of the row's others.
+    """The cell's words, given the words of the row's others. `classes` are the cell's tag, and
+    then those of what its text may mention, such as a date.
 
     Holes and doubtful edges of a phrase are filled. A phrase that is mostly something else is
     left out, unless it is the best that the cell has.
@@ -25,13 +30,15 @@ def whole_phrases(
         before = [i for i in words.beside(first, -1, weights.MOST_EDGE_WORDS) if i not in taken]
         after = [i for i in words.beside(last, 1, weights.MOST_EDGE_WORDS) if i not in taken]
         start, end = before[-1] if before else first, after[-1] if after else last
-        whole: list[float] = probabilities[start : end + 1].tolist()
+        shares = probabilities[start : end + 1].take(classes, axis=1)
+        own: list[float] = shares[:, 0].tolist()
+        whole: list[float] = shares.sum(axis=1).tolist()
         while first - 1 in before and whole[first - 1 - start] > weights.LEAST_AT_PHRASE_EDGE:
             first -= 1
         while last + 1 in after and whole[last + 1 - start] > weights.LEAST_AT_PHRASE_EDGE:
             last += 1
         span = Span(list(range(first, last + 1)), whole[first - start : last + 1 - start])
-        phrases.append((sum(whole) / len(whole), span))
+        phrases.append((sum(own) / len(own), span))
     if len(phrases) == 1:
         return phrases[0][1]
     least = min(weights.LIKELY, max(share for share, _ in phrases))

@@ -8,7 +8,7 @@ from tokengrid.arrays import Floats
 from tokengrid.decoding import weights
 from tokengrid.decoding.candidates import read_span
 from tokengrid.decoding.heatmap import find_rows
-from tokengrid.decoding.legend import Tag
+from tokengrid.decoding.legend import Legend, Tag
 from tokengrid.decoding.spans import Candidate, Chosen, Span, Words
 from tokengrid.decoding.table.descriptions import whole_phrases
 from tokengrid.decoding.table.line_item import LineItem
@@ -20,9 +20,10 @@ _Tagged = dict[str, list[tuple[int, float]]]  # by the column's key: (word, prob
 
 
 def find_items(
-    words: Words, prediction: Prediction, columns: dict[str, Tag], conventions: Conventions
+    words: Words, prediction: Prediction, legend: Legend, conventions: Conventions
 ) -> list[LineItem]:
     """The line items of all pages, as the network has them."""
+    columns = legend.columns
     amounts = {key for key, tag in columns.items() if tag.kind == "amount"}
     rows: list[_Tagged] = []
     for tagged in _tagged_rows(words, prediction, {t.index: k for k, t in columns.items()}):
@@ -36,7 +37,7 @@ def find_items(
         cells: Chosen = {}
         for key in tagged:
             tag = columns[key]
-            cell = _read_cell(words, tagged, tag, prediction.probabilities, conventions)
+            cell = _read_cell(words, tagged, tag, prediction.probabilities, legend, conventions)
             if tag.kind != "identifier" or cell.score > weights.LEAST_CODE:
                 cells[key] = cell
         if len(cells) >= min(2, len(columns)):
@@ -98,12 +99,17 @@ def _split_at_amounts(words: Words, tagged: _Tagged) -> list[_Tagged]:
 
 
 def _read_cell(
-    words: Words, row: _Tagged, tag: Tag, probabilities: Floats, conventions: Conventions
+    words: Words,
+    row: _Tagged,
+    tag: Tag,
+    probabilities: Floats,
+    legend: Legend,
+    conventions: Conventions,
 ) -> Candidate:
     pairs = row[tag.key]
     if tag.kind in ("text", "address") and tag.key != Role.ITEM_UNIT:
         taken = {index for key, others in row.items() if key != tag.key for index, _ in others}
-        span = whole_phrases(words, pairs, probabilities[:, tag.index], taken)
+        span = whole_phrases(words, pairs, probabilities, [tag.index, *legend.mentions], taken)
         return read_span(words, span, tag.kind, conventions)
     if len(pairs) == 1:
         return read_span(words, Span([pairs[0][0]], [pairs[0][1]]), tag.kind, conventions)

@@ -92,9 +92,12 @@ class Pages:
 
 
 def held_out_specimens(checkpoint: Checkpoint, most: int | None = None) -> list[Example]:
-    """The specimens that training never sees, with their values."""
+    """The specimens that training never sees, with their values.
+
+    Only fully tagged ones: in the others, a right answer for a further field would count as wrong.
+    """
     rng, oracle = Random(0), Oracle(checkpoint)
-    specimens = load_specimens(held_out=True)[:most]
+    specimens = [one for one in load_specimens(held_out=True) if one.fully_tagged][:most]
     return [oracle.with_values(as_written(one, rng)) for one in specimens]
 
 
