@@ -82,10 +82,6 @@ def test_a_harmless_mark_needs_no_review(more):
     assert not decode(PAGE + more).needs_review
 
 
-def test_a_name_may_be_less_sure_than_a_number():
-    assert not decode(PAGE.replace("{vendor_name}", "{vendor_name=0.7}")).needs_review
-
-
 @pytest.mark.parametrize("kind", ["receipt", "pro_forma", "reminder", "statement"])
 def test_what_would_be_booked_twice_needs_review(kind):
     result = decode(PAGE.replace("invoice_title", f"{kind}_title"))
@@ -119,7 +115,7 @@ def test_a_read_value_is_never_certain_and_an_embedded_one_never_invalid():
 
 
 OWN_FIELDS = {"supplier": "text", "issued": "date", "customer": "text", "net": "amount"}
-OWN_PAGE = "Norvik{supplier=0.7}\n04/05/2024{issued}\n10.00{net}\n12.00{total}"
+OWN_PAGE = "Norvik{supplier}\n04/05/2024{issued}\n10.00{net}\n12.00{total}"
 
 
 def test_renamed_fields_keep_their_rules():

@@ -60,11 +60,7 @@ class Reviewer:
         required = _required(legend)
         self.required: Final = required
         self._booked: Final = [
-            (
-                fields[key].name,
-                key in required,
-                weights.LEAST_CONFIDENCES.get(key, weights.LEAST_CONFIDENCE),
-            )
+            (fields[key].name, key in required)
             for key in (*required, *(r for r in OPTIONAL if r in fields and r not in required))
         ]
         self._with_check_digits: Final = [
@@ -90,10 +86,10 @@ class Reviewer:
     def _doubts(self, fields: Mapping[str, Field]) -> list[str]:
         invalid = [tag.name for tag in self._with_check_digits if _is_invalid(tag, fields)]
         reasons: list[str] = []
-        for name, is_required, least in self._booked:
+        for name, is_required in self._booked:
             field = fields.get(name)
             if field is not None and field.value is not None:
-                if field.confidence < least and name not in invalid:
+                if field.confidence < weights.LEAST_CONFIDENCE and name not in invalid:
                     reasons.append(f"low_confidence:{name}")
             elif is_required:
                 reasons.append(f"missing:{name}")
@@ -104,7 +100,7 @@ class Reviewer:
     def _risk(self, fields: Mapping[str, Field]) -> float:
         """The chance, by their confidences, that any booked value is wrong."""
         all_right = 1.0
-        for name, _, _ in self._booked:
+        for name, _ in self._booked:
             if field := fields.get(name):
                 all_right *= field.confidence
         return 1 - all_right
