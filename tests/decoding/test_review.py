@@ -115,14 +115,18 @@ def test_a_read_value_is_never_certain_and_an_embedded_one_never_invalid():
 
 
 OWN_FIELDS = {"supplier": "text", "issued": "date", "customer": "text", "net": "amount"}
-OWN_PAGE = "Norvik{supplier}\n04/05/2024{issued}\n10.00{net}\n12.00{total}"
+OWN_PAGE = "Norvik{supplier=0.7}\n04/05/2024{issued}\n10.00{net}\n12.00{total}"
 
 
 def test_renamed_fields_keep_their_rules():
     likes = {"supplier": "vendor_name", "issued": "invoice_date", "net": "subtotal"}
     schema = Schema(OWN_FIELDS | {"total": "amount"}, likes=likes)
     result = decode(OWN_PAGE, schema=schema)
-    assert result.review_reasons == ["check_failed:totals", "ambiguous:issued"]
+    assert result.review_reasons == [
+        "check_failed:totals",
+        "low_confidence:supplier",
+        "ambiguous:issued",
+    ]
     assert result.schema == schema
     assert recheck(result) == result
 
