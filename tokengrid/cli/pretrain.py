@@ -27,6 +27,7 @@ def run(
     pages: Annotated[int, Option(min=1, help="How many pages to train on.")] = 100_000,
     preset: Annotated[Preset, Option(help="The network, unless --init gives it.")] = _COMPACT,
     init: Annotated[str | None, Option(help="A checkpoint to start from.")] = None,
+    keep: Annotated[float, Option(min=0, max=1, help="The share of --init in the result.")] = 0,
     corpus: Annotated[list[Path] | None, Option(help="Labelled words to mix in.")] = None,
     without: Annotated[list[str] | None, Option(help="A language to leave out.")] = None,
     recipe: Annotated[RecipeName, Option(help="The optimiser and schedule.")] = _DEFAULT_RECIPE,
@@ -41,6 +42,8 @@ def run(
     """
     if out.exists():
         raise CheckpointError(f"{out} exists already")
+    if keep and not init:
+        raise CheckpointError("--keep averages with the weights of --init, which is not given")
     for code in without or []:
         load_language(code)
     weights = {c: load_language(c).weight for c in languages() if c not in (without or [])}
@@ -48,6 +51,6 @@ def run(
     usual = RECIPES[recipe]
     objective = replace(usual.objective, dice=dice, heatmap=heatmap_loss)
     chosen = replace(usual, learning_rate=learning_rate or usual.learning_rate, objective=objective)
-    plan = Plan(init or _ARCHITECTURES[preset], pages, weights, examples, chosen, seed)
+    plan = Plan(init or _ARCHITECTURES[preset], pages, weights, examples, chosen, seed, keep)
     console = Console(stderr=True, markup=False)
     console.print(f"Wrote model {pretrain(plan, out, console).hash} to {out}")

@@ -156,6 +156,6 @@ MOST_TAX_SHARE: Final = 0.3  # of the rows' sum, where a schema has no field for
 WHOLE_ROUNDING_SHARE: Final = 0.005
 
 # Review, in confidence.
-LEAST_CONFIDENCE: Final = 0.85
+LEAST_CONFIDENCE: Final = 0.9
 MOST_CONFIDENCE: Final = 0.999  # 1 is for a value from XML or from a person
 SCORE_MARGIN: Final = 1e-4  # keeps a score's logit finite

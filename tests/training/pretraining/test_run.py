@@ -6,7 +6,7 @@ from rich.console import Console
 
 from tests.printed import CHECKPOINT
 from tokengrid.errors import CheckpointError
-from tokengrid.network.pytorch.storage import retagged_network, save_checkpoint
+from tokengrid.network.pytorch.storage import load_network, retagged_network, save_checkpoint
 from tokengrid.schema import DEFAULT_SCHEMA, Schema
 from tokengrid.training.learning.trainer import Recipe, Trainer
 from tokengrid.training.pretraining import run
@@ -73,3 +73,12 @@ def test_a_checkpoint_with_fewer_of_the_default_tags_gains_the_others(weights, t
     total = DEFAULT_SCHEMA.tags.index("total")
     assert len(grown) == len(DEFAULT_SCHEMA.tags)
     assert torch.allclose(grown[total], network.segmentation.weight[1], atol=1e-5)
+
+
+def test_the_finished_weights_can_be_averaged_with_the_starting_ones(weights, tmp_path):
+    plan = replace(PLAN, start="default")
+    [trained], _ = weights(plan, tmp_path / "trained")
+    [mean], _ = weights(replace(plan, kept=0.5), tmp_path / "mean")
+    start = load_network(CHECKPOINT).segmentation.weight
+    assert not torch.allclose(trained, start)
+    assert torch.allclose(mean, (trained + start) / 2, atol=1e-6)

@@ -17,8 +17,7 @@ from tokengrid.schema import DEFAULT_SCHEMA, Role
 
 # Where a draft is this sure, the best model very rarely reads anything else.
 _BEYOND_DOUBT = 0.98
-# Above the level for review: a wrong name can look plausible where the right one is not offered.
-_SURE_VENDOR = 0.9
+_SURE_VENDOR = 0.9  # the level for review
 _PROSE = ("text", "address")
 
 

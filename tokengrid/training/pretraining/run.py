@@ -45,6 +45,7 @@ class Plan:
     corpus: Sequence[Example]
     recipe: Recipe
     seed: int
+    kept: float = 0.0  # the share of the starting weights in the finished ones
 
 
 def pretrain(plan: Plan, out: Path, console: Console) -> Checkpoint:
@@ -62,7 +63,10 @@ def pretrain(plan: Plan, out: Path, console: Console) -> Checkpoint:
     )
     trainer = Trainer(network, architecture, plan.recipe, len(DEFAULT_SCHEMA.tags))
     state = SavedState(out)
+    first = [weights.detach().cpu().clone() for weights in network.parameters()]
     steps = _train(trainer, document, plan, state, console)
+    for weights, starting in zip(network.parameters(), first, strict=True):
+        weights.data.lerp_(starting.to(weights.device), plan.kept)
 
     folder = state.checkpoint_folder
     checkpoint = save_checkpoint(folder, network, tokenizer, architecture, DEFAULT_SCHEMA)
