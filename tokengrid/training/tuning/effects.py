@@ -17,7 +17,6 @@ from tokengrid.schema import DEFAULT_SCHEMA, Schema, item_tag
 from tokengrid.training.evaluation.scoring import Judgement, f1, judge
 from tokengrid.training.labels.label import Label, Values
 from tokengrid.training.pretraining.stream import held_out_specimens
-from tokengrid.training.specimens import load_specimens
 from tokengrid.training.tuning.plan import Plan
 from tokengrid.training.tuning.start import Start
 
@@ -191,12 +190,10 @@ def _specimens(start: Start) -> list[Case]:
     def values(given: Mapping[str, str], names: Mapping[str, str]) -> Values:
         return {name: [given[role]] if role in given else [] for name, role in names.items()}
 
-    examples = held_out_specimens(replace(start.checkpoint, schema=DEFAULT_SCHEMA))
     cases = []
-    for specimen, example in zip(load_specimens(held_out=True), examples, strict=True):
-        if specimen.fully_tagged:
-            label = Label("", values(example.fields, field_roles))
-            if column_roles:
-                label.line_items = [values(row, column_roles) for row in example.line_items]
-            cases.append(Case("", example.document, label))
+    for example in held_out_specimens(replace(start.checkpoint, schema=DEFAULT_SCHEMA)):
+        label = Label("", values(example.fields, field_roles))
+        if column_roles:
+            label.line_items = [values(row, column_roles) for row in example.line_items]
+        cases.append(Case("", example.document, label))
     return cases
