@@ -19,7 +19,7 @@ def runtime():
 
 @pytest.fixture(scope="module")
 def gate(runtime):
-    return Gate(CHECKPOINT, sample_documents(6), runtime)
+    return Gate(CHECKPOINT, sample_documents(12), runtime)
 
 
 def altered(runtime, tags=lambda tags: tags, rows=lambda rows: rows):

@@ -69,11 +69,18 @@ def counted(server, name, **labels):
     return Scrape(server.metrics_address).total(f"tokengrid_{name}", **labels)
 
 
-def test_the_network_stops_between_chunks_once_its_client_has_hung_up(server):
-    count = partial(counted, server)
+@pytest.fixture
+def unshared():
+    """A hang-up shows only once every connection that could have sent the request is closed."""
+    with Server(Settings(device="cpu", max_wait_s=60)) as server:
+        yield server
+
+
+def test_the_network_stops_between_chunks_once_its_client_has_hung_up(unshared):
+    count = partial(counted, unshared)
     cancelled, pages = count("refused_requests_total", cause="cancelled"), count("batch_pages_sum")
     encoded = count("step_seconds_count", step="preprocess")
-    with ThreadPoolExecutor(1) as pool, connect(server.grpc_address) as client:
+    with ThreadPoolExecutor(1) as pool, connect(unshared.grpc_address) as client:
         call = pool.submit(infer, client, [spaced_invoice(5)] * 3)
         wait_until(lambda: count("step_seconds_count", step="preprocess") > encoded)
         wait([call], timeout=0.3)  # until the network has the request

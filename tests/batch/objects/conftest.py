@@ -5,6 +5,7 @@ import pytest
 
 from tests.batch.objects.seaweed import environment, proxy, seaweed
 from tests.k8s.programs import ROOT
+from tests.serving.calls import wait_until
 
 DOCUMENT = (ROOT / "examples/document.json").read_bytes()
 
@@ -28,7 +29,17 @@ def storage(tmp_path_factory):
             use_listings_cache=False,
         )
         direct.mkdir("invoices")
+        wait_until(lambda: takes_objects(direct))
         yield direct, relay
+
+
+def takes_objects(files):
+    """SeaweedFS answers before a bucket has its volumes, and fails the first writes meanwhile."""
+    try:
+        files.pipe({f"invoices/first/{number}": DOCUMENT for number in range(32)}, batch_size=16)
+    except OSError:
+        return False
+    return True
 
 
 @pytest.fixture
