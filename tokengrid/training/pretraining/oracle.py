@@ -9,7 +9,7 @@ from tokengrid.decoding import Decoder
 from tokengrid.features.encoding import Encoder
 from tokengrid.features.tensors import Prediction
 from tokengrid.network.checkpoint import Calibration, Checkpoint
-from tokengrid.result import Field, Producer
+from tokengrid.result import Field, Producer, Result
 from tokengrid.training.example import Example
 from tokengrid.training.learning.samples import heatmap_target, label_tiles
 
@@ -22,14 +22,18 @@ class Oracle:
         self._encoder = Encoder(checkpoint.tokenizer(), checkpoint.architecture)
         self._decoder = Decoder(checkpoint.schema, Calibration(), Producer("", "", ""))
 
-    def with_values(self, example: Example) -> Example:
-        """Fill in the fields, line items and type of a fully tagged example with words."""
+    def read(self, example: Example) -> Result:
+        """The result for a fully tagged example with words."""
         encoded = self._encoder.encode(example.document)
         samples = label_tiles(example, encoded, self._schema)
         tags = np.concatenate([sample.tags for sample in samples])
         heatmaps = [heatmap_target(sample.rows or [], self._architecture) for sample in samples]
         certain = np.eye(len(self._schema.tags), dtype=np.float32)[tags]
-        result = self._decoder.decode(encoded.transcript, Prediction(certain, np.stack(heatmaps)))
+        return self._decoder.decode(encoded.transcript, Prediction(certain, np.stack(heatmaps)))
+
+    def with_values(self, example: Example) -> Example:
+        """Fill in its fields, line items and type."""
+        result = self.read(example)
         return replace(
             example,
             fields=_values(result.fields),
