@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 
@@ -76,6 +77,15 @@ def unshared():
         yield server
 
 
+def is_steadily_at_work(server):
+    """Not merely ending a batch, as a step does for a moment after it has counted it."""
+    for _ in range(10):
+        if State(server.state_dir).is_idle():
+            return False
+        time.sleep(0.02)
+    return True
+
+
 def test_the_network_stops_between_chunks_once_its_client_has_hung_up(unshared):
     count = partial(counted, unshared)
     cancelled, pages = count("refused_requests_total", cause="cancelled"), count("batch_pages_sum")
@@ -83,7 +93,7 @@ def test_the_network_stops_between_chunks_once_its_client_has_hung_up(unshared):
     with ThreadPoolExecutor(1) as pool, connect(unshared.grpc_address) as client:
         call = pool.submit(infer, client, [spaced_invoice(5)] * 3)
         wait_until(lambda: count("step_seconds_count", step="preprocess") > encoded)
-        wait([call], timeout=0.3)  # until the network has the request
+        wait_until(lambda: is_steadily_at_work(unshared) or call.done())
     wait_until(lambda: count("refused_requests_total", cause="cancelled") > cancelled)
     assert count("batch_pages_sum") == pages
 

@@ -133,9 +133,9 @@ class Step:
         """
         if self.is_gate:
             return
-        now_s = time.monotonic()
-        waited_s = now_s - job.ticket.queued_ns / 1e9
-        if waited_s > self._budget.at(now_s):
+        queued_s, now_s = job.ticket.queued_ns / 1e9, time.monotonic()
+        waited_s = now_s - queued_s
+        if self._budget.is_spent(queued_s, now_s):
             raise RefusalError(
                 Cause.OVERLOADED,
                 f"the server is overloaded: the request waited {waited_s:.1f} s for the step "
