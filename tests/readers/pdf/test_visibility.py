@@ -29,6 +29,8 @@ HIDDEN = {
     "masked out": f"/Masked gs {PO}",
     "in its band's colour": f".2 .3 .7 rg {BAND}{PO}",
     "white on a white picture": f"{picture('FF')} 1 g {PO}",
+    "black on a black picture": f"{picture('00')} {PO}",
+    "grey on a picture as grey": f"{picture('80')} .5 g {PO}",
     "white in a dark frame": f"20 80 220 50 re 30 90 200 30 re f* 1 g {PO}",
     "white on a whitened band": f"{BAND} 1 g {BAND}{PO}",
     "under a white box": f"{PO} 1 g {BAND}",
@@ -36,6 +38,8 @@ HIDDEN = {
     "under a picture": PO + picture("C0"),
     "under a thick line": f"{PO} 20 w 30 104 m 200 104 l S",
     "clipped": f"0 0 20 20 re W n {PO}",
+    "beside a triangle that clips": f"0 200 m 300 200 l 300 0 l h W n {PO}",
+    "in the hole of a frame that clips": f"0 0 300 200 re 30 90 200 30 re W* n {PO}",
     "off the page": text("PO-77", x=400),
     "tiny": text("PO-77", size=0.3),
 }
@@ -43,6 +47,8 @@ SHOWN = {
     "white on a band": f"{BAND} 1 g {PO}",
     "white on a rounded band": f"30 90 m 200 90 l 220 90 220 120 200 120 c 30 120 l f 1 g {PO}",
     "white on a dark picture": f"{picture('20')} 1 g {PO}",
+    "black on a pale picture": f"{picture('E0')} {PO}",
+    "in a triangle that clips": f"0 0 m 0 300 l 300 0 l h W n {PO}",
     "white on a thick line": f"20 w 30 104 m 200 104 l S 1 g {PO}",
     "white with dark outlines": f"1 g 2 Tr {PO}",
     "light grey": f".88 g {PO}",
@@ -151,3 +157,8 @@ def test_a_page_of_hidden_text_is_blank(read, without_ocr_extra):
 def test_an_ordinary_page_is_read_without_drawing_it(read, monkeypatch, name):
     monkeypatch.delattr(visibility, "draw_grey")
     assert texts(read(written(SHOWN[name], STATES))) == ["PO-77"]
+
+
+def test_dark_type_on_a_pale_picture_is_not_drawn(read, monkeypatch):
+    monkeypatch.delattr(visibility, "_find_ink")
+    assert texts(read(written(SHOWN["black on a pale picture"]))) == ["PO-77"]

@@ -9,12 +9,14 @@ import pypdfium2 as pdfium
 from numpy.typing import NDArray
 from pypdfium2 import raw
 
-from tokengrid.arrays import Floats, Ints, true_at
+from tokengrid.arrays import Flags, Floats, Ints, true_at
 from tokengrid.readers.pdf.calls import address, each, filled, members
 from tokengrid.readers.pdf.geometry import shared, thickness, transformed
 
 _EVERYWHERE = (-1e9, -1e9, 1e9, 1e9)
 _ASIDE = 4096
+_ALL_CORNERS, _NO_CORNER = 0b1111, 0b10000
+_SAME_POINT = 0.01
 # A thinner path, in points, is a rule: it hides nothing and is no ground.
 THICK = 3.0
 
@@ -27,6 +29,7 @@ class Objects:
     kinds: Ints  # FPDF_PAGEOBJ_*
     boxes: Floats  # [objects, 4], in the viewer's frame
     windows: Floats  # [objects, 4]: what the page's edge and clipping leave open
+    shaped: Flags  # whether a clipping path is no upright rectangle, and so leaves less open
     groups: Ints  # index into `forms`
     forms: list[Ints]  # for each group, the handles of the forms around it
 
@@ -50,11 +53,12 @@ def read_objects(page: pdfium.PdfPage, view: Floats) -> Objects:
     forms: list[Ints] = []
 
     def walk(
-        handles: Ints, around: Ints, matrix: Floats, window: Floats
+        handles: Ints, around: Ints, matrix: Floats, window: Floats, is_shaped: bool
     ) -> Iterator[list[NDArray[Any]]]:
         """Yield the columns of `Objects` for each run of objects between two forms."""
-        handles, kinds, boxes, windows = _placed(handles, matrix, window)
-        columns = handles, kinds, boxes, windows, np.full(len(handles), len(forms))
+        handles, kinds, boxes, windows, shaped = _placed(handles, matrix, window)
+        shaped |= is_shaped
+        columns = handles, kinds, boxes, windows, shaped, np.full(len(handles), len(forms))
         forms.append(around)
         start = 0
         for at in true_at(kinds == raw.FPDF_PAGEOBJ_FORM).tolist():
@@ -64,14 +68,14 @@ def read_objects(page: pdfium.PdfPage, view: Floats) -> Objects:
             own[2] += matrix[2]
             places = np.arange(each("FPDFFormObj_CountObjects", form)[0])
             held = each("FPDFFormObj_GetObject", form, places)
-            yield from walk(held, np.append(around, form), own, windows[at])
+            yield from walk(held, np.append(around, form), own, windows[at], shaped[at])
         yield [column[start:] for column in columns]
 
     top = each("FPDFPage_GetObject", address(page.raw), np.arange(raw.FPDFPage_CountObjects(page)))
-    runs = list(walk(top, np.empty(0, int), view, np.array([0.0, 0.0, *page.get_size()])))
+    runs = list(walk(top, np.empty(0, int), view, np.array([0.0, 0.0, *page.get_size()]), False))
     columns = runs[0] if len(runs) == 1 else map(np.concatenate, zip(*runs, strict=True))
-    handles, kinds, boxes, windows, groups = columns
-    return Objects(handles, kinds, boxes, windows, groups, forms)
+    handles, kinds, boxes, windows, shaped, groups = columns
+    return Objects(handles, kinds, boxes, windows, shaped, groups, forms)
 
 
 def set_drawn(handles: Ints, drawn: bool) -> None:
@@ -87,25 +91,30 @@ def set_present(handles: Ints, present: bool) -> None:
     each("FPDFPageObj_TransformF", handles, shift.ctypes.data)
 
 
-def _placed(handles: Ints, matrix: Floats, window: Floats) -> tuple[Ints, Ints, Floats, Floats]:
-    """The objects that are no rules, with their kinds, boxes and windows."""
+def _placed(
+    handles: Ints, matrix: Floats, window: Floats
+) -> tuple[Ints, Ints, Floats, Floats, Flags]:
+    """The objects that are no rules, with their first columns of `Objects`."""
     kinds = each("FPDFPageObj_GetType", handles)
     boxes = transformed(filled("FPDFPageObj_GetBounds", np.float32, 4, handles), matrix)
     kept = true_at((kinds != raw.FPDF_PAGEOBJ_PATH) | (thickness(boxes) > THICK))
     windows = window[None].repeat(len(kept), axis=0)
-    clipped, clips = _clips(handles[kept])
+    shaped = np.zeros(len(kept), bool)
+    clipped, clips, are_rectangles = _clips(handles[kept])
     if len(clipped):
         windows[clipped] = shared(transformed(clips, matrix), window)
-    return handles[kept], kinds[kept], boxes.take(kept, axis=0), windows
+        is_slanted = np.count_nonzero(matrix[:2]) > 2
+        shaped[clipped] = is_slanted | ~are_rectangles
+    return handles[kept], kinds[kept], boxes.take(kept, axis=0), windows, shaped
 
 
-def _clips(handles: Ints) -> tuple[Ints, Floats]:
-    """Which of the objects are clipped, and the box that their clipping paths leave open."""
+def _clips(handles: Ints) -> tuple[Ints, Floats, Flags]:
+    """Which objects are clipped, the box that their paths share, and whether it is all open."""
     clips = each("FPDFPageObj_GetClipPath", handles)
     counts = each("FPDFClipPath_CountPaths", clips)
     clipped = true_at(counts > 0)
     if not len(clipped):
-        return clipped, np.empty((0, 4))
+        return clipped, np.empty((0, 4)), np.empty(0, bool)
     owners, paths = members(counts[clipped])
     clips = clips[clipped][owners]
     # Many objects share a path, which is known by the address of its first point.
@@ -120,4 +129,17 @@ def _clips(handles: Ints) -> tuple[Ints, Floats]:
     np.maximum.at(bounds[:, 2:], path_of, points)
     firsts = true_at(np.diff(owners, prepend=-1))
     low, high = bounds[same, :2], bounds[same, 2:]
-    return clipped, np.hstack([np.maximum.reduceat(low, firsts), np.minimum.reduceat(high, firsts)])
+    boxes = np.hstack([np.maximum.reduceat(low, firsts), np.minimum.reduceat(high, firsts)])
+    rectangles = _are_rectangles(points, path_of, bounds)
+    return clipped, boxes, np.logical_and.reduceat(rectangles[same], firsts)
+
+
+def _are_rectangles(points: Floats, path_of: Ints, bounds: Floats) -> Flags:
+    """Whether each path has a point at every corner of its bounds, and none elsewhere."""
+    at_low = np.abs(points - bounds[path_of, :2]) < _SAME_POINT
+    at_high = np.abs(points - bounds[path_of, 2:]) < _SAME_POINT
+    corners = np.where((at_low | at_high).all(axis=1), 1 << (at_high @ (1, 2)), _NO_CORNER)
+    reached = np.zeros(len(bounds), corners.dtype)
+    np.bitwise_or.at(reached, path_of, corners)
+    rectangles: Flags = reached == _ALL_CORNERS
+    return rectangles

@@ -1,6 +1,6 @@
 """Which texts of a page may not show, by their colours, their boxes and the order of painting.
 
-Nothing is drawn here, so it is quick. A text that is suspected wrongly costs time and no more,
+Next to nothing is drawn, so it is quick. A text that is suspected wrongly costs time and no more,
 since `visibility` draws it to be sure.
 """
 
@@ -14,6 +14,7 @@ from tokengrid.arrays import Flags, Floats, Ints, true_at
 from tokengrid.readers.pdf.calls import each, filled, members
 from tokengrid.readers.pdf.geometry import meeting, thickness, within
 from tokengrid.readers.pdf.objects import THICK, Objects
+from tokengrid.readers.picture import Grey
 
 _WHITE = 255
 _LUMINANCE = np.array([0.3, 0.59, 0.11])
@@ -35,14 +36,22 @@ def has_layered_forms(data: bytes) -> bool:
 
 
 def find_suspects(
-    objects: Objects, texts: Ints, modes: Ints, covers: Floats, layered_forms: Callable[[], bool]
+    objects: Objects,
+    texts: Ints,
+    modes: Ints,
+    covers: Floats,
+    layered_forms: Callable[[], bool],
+    greys_under: Callable[[Floats], list[Grey]],
 ) -> Flags:
-    """Whether each of `texts` may be hidden, in part or whole. `covers` lie on top of the page."""
+    """Whether each of `texts` may be hidden, in part or whole. `covers` lie on top of the page.
+
+    `greys_under` gives a coarse picture, without texts, of each of some boxes.
+    """
     handles, boxes = objects.handles[texts], objects.boxes[texts]
     rim = _RIM * thickness(boxes)[:, None]
     cores = boxes + rim * (1, 1, -1, -1)
     greys, opacities = _colours(handles, modes == raw.FPDF_TEXTRENDERMODE_STROKE)
-    suspect = ~within(cores, objects.windows[texts]) | _is_in_layer(handles)
+    suspect = ~within(cores, objects.windows[texts]) | objects.shaped[texts] | _is_in_layer(handles)
     # Opaque colour with transparency means a blend mode or a soft mask.
     suspect |= (each("FPDFPageObj_HasTransparency", handles) == 1) & (opacities == 1)
     if len(objects.forms) > 1:
@@ -50,19 +59,26 @@ def find_suspects(
     if len(covers):
         suspect |= meeting(cores, covers).any(axis=1)
 
-    grounds, covered = _surroundings(objects, texts, cores)
+    grounds, covered, on_picture = _surroundings(objects, texts, cores)
     faint = np.abs(greys - grounds).min(axis=0) * opacities < _CLEAR_CONTRAST
     doubtful: Flags = suspect | covered | faint
+    if len(unsettled := true_at(on_picture & ~doubtful)):
+        for text, ground in zip(unsettled, greys_under(cores[unsettled]), strict=True):
+            doubtful[text] = (
+                np.abs(ground - float(greys[text])) * opacities[text] < _CLEAR_CONTRAST
+            ).any()
     return doubtful
 
 
-def _surroundings(objects: Objects, texts: Ints, cores: Floats) -> tuple[Floats, Flags]:
-    """Two greys `[2, texts]` that each text may stand on, and whether anything lies over it."""
+def _surroundings(objects: Objects, texts: Ints, cores: Floats) -> tuple[Floats, Flags, Flags]:
+    """Two greys `[2, texts]` that each text may stand on, whether anything lies over it, and
+    whether a picture or a shading lies under it.
+    """
     grounds = np.full((2, len(texts)), float(_WHITE))
-    covered = np.zeros(len(texts), bool)
+    covered, on_picture = np.zeros((2, len(texts)), bool)
     shapes, boxes = _shapes(objects)
     if not len(shapes):
-        return grounds, covered
+        return grounds, covered, on_picture
     under = np.full(len(texts), -1)
     step = _PAIRS // len(shapes) + 1
     for start in range(0, len(texts), step):
@@ -71,6 +87,7 @@ def _surroundings(objects: Objects, texts: Ints, cores: Floats) -> tuple[Floats,
         text += start
         later = shapes[shape] > texts[text]
         covered[text[later]] = True
+        on_picture[text[objects.kinds[shapes[shape]] != raw.FPDF_PAGEOBJ_PATH]] = True
         np.maximum.at(under, text[~later], shape[~later])
 
     standing = true_at(under >= 0)
@@ -78,14 +95,14 @@ def _surroundings(objects: Objects, texts: Ints, cores: Floats) -> tuple[Floats,
         used, ground = np.unique(under[standing], return_inverse=True)
         handles = objects.handles[shapes[used]]
         greys, opacities = _colours(handles, ~_is_filled(handles))
-        # Pictures and shadings have no segments, and are taken for white: dark type shows on them.
+        # Pictures and shadings have no segments, and are taken for white until they are drawn.
         segments = each("FPDFPath_CountSegments", handles)
         greys = np.where(segments > 0, _WHITE + (greys - _WHITE) * opacities, _WHITE)[ground]
         is_panel = (segments <= _RECTANGLE_SEGMENTS)[ground]
         is_panel &= within(cores[standing], boxes[under[standing]])
         grounds[0, standing] = greys
         grounds[1, standing] = np.where(is_panel, greys, _WHITE)
-    return grounds, covered
+    return grounds, covered, on_picture
 
 
 def _shapes(objects: Objects) -> tuple[Ints, Floats]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -15,10 +16,11 @@ from tokengrid.readers.pdf.geometry import around, shared, sides, thickness, upw
 from tokengrid.readers.pdf.glyphs import Glyphs
 from tokengrid.readers.pdf.objects import Objects, set_drawn, set_present
 from tokengrid.readers.pdf.suspects import find_suspects
+from tokengrid.readers.picture import Grey
 from tokengrid.readers.upright import DESCENT
 
 # Pixels along the page's longer side.
-_SIDE = 1000
+_SIDE, _COARSE_SIDE = 1000, 200
 # A change of fewer grey levels is not seen.
 _MIN_CHANGE = 12
 # Texts that overlap are drawn in different rounds, each with one bit of a pixel.
@@ -73,7 +75,8 @@ def hide_unseen(
     drawn &= thickness(objects.boxes[texts]) > 0
     texts, modes = texts[drawn], modes[drawn]
     if len(texts):
-        doubtful = find_suspects(objects, texts, modes, covers, layered_forms)
+        greys_under = partial(_greys_under, page, objects.handles[texts])
+        doubtful = find_suspects(objects, texts, modes, covers, layered_forms, greys_under)
         # The letters of a text that clips are painted by what follows it.
         suspects = texts[doubtful & (modes != raw.FPDF_TEXTRENDERMODE_CLIP)]
         if len(suspects):
@@ -83,6 +86,15 @@ def hide_unseen(
     if len(hidden):
         set_present(hidden, False)
     return hidden, ink
+
+
+def _greys_under(page: pdfium.PdfPage, texts: Ints, boxes: Floats) -> list[Grey]:
+    scale = _COARSE_SIDE / max(page.get_size())
+    width, height = (int(side * scale) + 1 for side in page.get_size())
+    set_drawn(texts, False)
+    ground = draw_grey(page, scale, (0, 0, width, height))
+    set_drawn(texts, True)
+    return [ground[window] for window in _windows(boxes, scale)]
 
 
 def _find_ink(page: pdfium.PdfPage, handles: Ints, boxes: Floats) -> Ink:
