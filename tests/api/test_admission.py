@@ -48,6 +48,26 @@ def test_a_full_queue_refuses_before_the_body_and_answers_those_in_it(api, close
         assert [answer_on(connection).status for connection in queued] == [200] * 3
 
 
+def test_a_refused_callers_connection_stays_in_step_whatever_its_body_holds(api, close_gate):
+    open_gate = close_gate("text")
+    refused = metric(api, "refused_requests_total", cause="overloaded")
+    body = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n".ljust(MIB // 2)
+    with ExitStack() as stack:
+        waiting(api, stack, [GATED] * 3)
+        await_queue(api, text=3)
+        with begun(api, body[:10], size=len(body)) as late:
+            answer = answer_on(late)
+            assert (answer.refusal, answer.headers["Retry-After"]) == (OVERLOADED, "1")
+            late.sendall(body[10:] + b"GET /absent HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            assert answer_on(late).status == 404
+        with begun(api, b"", size=2 * MIB) as large:
+            assert answer_on(large).status == 413
+        with begun(api, b"", size=5, more="Content-Length: 6\r\n") as twice:
+            assert answer_on(twice).status == 400
+        assert metric(api, "refused_requests_total", cause="overloaded") == refused + 1
+        open_gate()
+
+
 def test_a_backlog_of_scans_refuses_scans_and_lets_text_pdfs_through(api, close_gate):
     close_gate("scans")
     with ExitStack() as stack:

@@ -26,6 +26,11 @@ class Lane(StrEnum):
     ARCHIVE = "archive"
 
 
+def full(lane: Lane) -> RefusedError:
+    """The refusal of a request that finds no place."""
+    return RefusedError(Cause.OVERLOADED, f"the {lane} queue is full; try again shortly")
+
+
 class Admission:
     """The counts that all tickets share."""
 
@@ -41,10 +46,14 @@ class Admission:
         self.bytes: Counter[Lane] = Counter(dict.fromkeys(Lane, 0))
         self.lock = Lock()
 
+    def has_place(self, lane: Lane) -> bool:
+        """Whether one more request fits in the lane."""
+        return self.requests[lane] < self.places[lane]
+
     def require_place(self, lane: Lane) -> None:
-        """Refuse unless one more request fits in the lane."""
-        if self.requests[lane] >= self.places[lane]:
-            raise RefusedError(Cause.OVERLOADED, f"the {lane} queue is full; try again shortly")
+        """Refuse unless it does."""
+        if not self.has_place(lane):
+            raise full(lane)
 
     def require_bytes(self, size: int, *, slow: bool = False) -> None:
         """Refuse unless this much more can be held. The slow lanes share half of the room."""

@@ -2,9 +2,13 @@
 
 import asyncio
 from contextlib import suppress
+from typing import Any
 
+import h11
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.protocols.http.h11_impl import H11Protocol
+
+from tokengrid.api.flood import Flood
 
 # Above the 60 s of most load balancers, which must be the first to close an idle connection.
 IDLE_S = 75
@@ -19,6 +23,28 @@ class Protocol(H11Protocol):
     httptools, has no limit on headers, and loses the body of a call that offers an upgrade to
     HTTP/2, as those of Java's HttpClient do.
     """
+
+    def __init__(self, *, flood: Flood | None = None, **settings: Any) -> None:  # noqa: ANN401
+        super().__init__(**settings)
+        self._flood = flood
+        self._refused_bytes = 0  # of a call that has had its answer, and are still to come
+
+    def data_received(self, data: bytes) -> None:
+        if self._flood and not self._refused_bytes and self._is_between_calls():
+            self._refused_bytes = self._flood.refuse(data)
+            if self._refused_bytes:
+                self.transport.write(self._flood.answer)
+                self._unset_keepalive_if_required()
+                self._timer.cancel()
+                self._start_timer()
+        skipped = min(self._refused_bytes, len(data))
+        self._refused_bytes -= skipped
+        if skipped < len(data):
+            super().data_received(data[skipped:])
+
+    def _is_between_calls(self) -> bool:
+        has_begun = self.conn.their_state is not h11.IDLE or self.conn.trailing_data[0]
+        return not has_begun and not self.flow.write_paused
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)

@@ -4,8 +4,9 @@ import logging
 import signal
 import ssl
 from contextlib import ExitStack
+from functools import partial
 from types import FrameType
-from typing import Self
+from typing import Self, cast
 
 import prometheus_client
 import uvicorn
@@ -16,6 +17,7 @@ from tokengrid.api.admission import Admission
 from tokengrid.api.app import build_app
 from tokengrid.api.connections import IDLE_S, Protocol, lingering
 from tokengrid.api.endpoint import Endpoint
+from tokengrid.api.flood import Flood
 from tokengrid.api.metrics import Metrics
 from tokengrid.api.readiness import Probe, Readiness
 from tokengrid.api.settings import ApiError, Settings
@@ -62,7 +64,8 @@ class Api:
             work = running.enter_context(Work(model, settings.workers, metrics))
             running.enter_context(readiness)
             app = build_app(Endpoint(settings, access, readiness, admission, work, metrics))
-            server = _Server(self._config(lingering(app)))
+            flood = Flood(admission, metrics, settings.max_upload_bytes)
+            server = _Server(self._config(lingering(app), flood))
             # From the first line of the log on, a signal finds the server, not the default action.
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, server.handle_exit)
@@ -71,11 +74,11 @@ class Api:
             _LOG.info("  metrics  %s/metrics", metrics_url)
             server.run([self._listener])
 
-    def _config(self, app: ASGIApp) -> uvicorn.Config:
+    def _config(self, app: ASGIApp, flood: Flood) -> uvicorn.Config:
         tls = self._tls
         return uvicorn.Config(
             app,
-            http=Protocol,
+            http=cast(type[Protocol], partial(Protocol, flood=flood)),
             ws="none",
             interface="asgi3",
             lifespan="on",
