@@ -31,8 +31,10 @@ _MINUS_BEFORE = re.compile(
     rf"(?:(?<!-)[-▲△](?! )|(?<!{LETTER}{{4}} )(?<!-)- |\(-\) ?|^(?i:cr) ?)"
     r"(?P<sign>[^\s\d-]{1,4})? ?$"
 )
-# "64,-" and "64/-" say that there are no cents.
-_MINUS_AFTER = re.compile(rf"(?: ?(?:[^\w\s.,/-]|[A-Z]{{3}}))? ?(?:-(?![\w-])|(?i:cr)(?!{LETTER}))")
+# "64,-", "64:-" and "64/-" say that there are no cents.
+_MINUS_AFTER = re.compile(
+    rf"(?: ?(?:[^\w\s.,:/-]|[A-Z]{{3}}))? ?(?:-(?![\w-])|(?i:cr)(?!{LETTER}))"
+)
 _MAX_PRINTED_DECIMALS = 4
 
 
@@ -111,7 +113,8 @@ def _is_negative(before: str, after: str) -> bool:
     minus = _MINUS_BEFORE.search(before)
     if minus and not _is_word(minus["sign"] or ""):
         return True
-    if _MINUS_AFTER.match(after):
+    closes_yen = after == "-" and before.rstrip().endswith("¥")  # so that no digit can be added
+    if _MINUS_AFTER.match(after) and not closes_yen:
         return True
     # Accountants' brackets: "(5.00 USD)", but not "(5 pcs)".
     if "(" not in before or ")" not in after:
