@@ -17,7 +17,8 @@ from tokengrid.schema import DEFAULT_SCHEMA, Role
 
 # Where a draft is this sure, the best model very rarely reads anything else.
 _BEYOND_DOUBT = 0.98
-_SURE_VENDOR = 0.9  # the level for review
+# A likelier name in the text is right more often than a logo, which tends to show only a brand.
+_LIKELY_VENDOR = 0.7
 _PROSE = ("text", "address")
 
 
@@ -52,7 +53,7 @@ def find_doubts(file: File, reading: Reading, start: int, result: Result) -> Dou
         flagged = enumerate(zip(frames, _doubtful_strips(frames, result), strict=True), start)
         drafts = {index: (frame, flags) for index, (frame, flags) in flagged if any(flags)}
     has_pictures = bool(frames and frames[0].pictures)
-    if has_pictures and not reading.has_xml and _vendor_confidence(result) < _SURE_VENDOR:
+    if has_pictures and not reading.has_xml and _vendor_confidence(result) < _LIKELY_VENDOR:
         page = reading.document.pages[start]
         letterhead = Letterhead(file, reading.sha256, start, page, frames[0])
     return Doubts(drafts, letterhead) if drafts or letterhead else None
