@@ -22,9 +22,9 @@ def small(monkeypatch):
 def test_the_options_choose_the_network_the_recipe_and_the_loss(tmp_path, monkeypatch):
     trained, saved = [], []
 
-    def trainer(network, architecture, recipe, tags):
+    def trainer(network, architecture, recipe, *rest):
         trained.append((architecture, recipe))
-        return Trainer(network, architecture, recipe, tags)
+        return Trainer(network, architecture, recipe, *rest)
 
     def save(path, network, *_):  # an export takes seconds, and other tests make this one
         saved.append(network)

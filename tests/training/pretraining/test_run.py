@@ -8,6 +8,7 @@ from tests.printed import CHECKPOINT
 from tokengrid.errors import CheckpointError
 from tokengrid.network.pytorch.storage import load_network, retagged_network, save_checkpoint
 from tokengrid.schema import DEFAULT_SCHEMA, Schema
+from tokengrid.training.learning import loop
 from tokengrid.training.learning.trainer import Recipe, Trainer
 from tokengrid.training.pretraining import run
 
@@ -22,7 +23,7 @@ class TrainedError(Exception):
 def weights(monkeypatch):
     """Runs a plan, perhaps with Ctrl-C at one step, and gives its weights and the steps taken."""
     monkeypatch.setattr(torch, "set_flush_denormal", bool)  # it would outlast the test
-    monkeypatch.setattr(run, "SECONDS_A_SAVE", 0)
+    monkeypatch.setattr(loop, "SECONDS_A_SAVE", 0)
     monkeypatch.setattr(
         run, "download_bert", lambda: dict.fromkeys(("[UNK]", "a", "##b"), torch.ones(128))
     )

@@ -2,15 +2,15 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from statistics import fmean
 
 import msgspec
 import torch
 from rich.console import Console
 from tokenizers import Tokenizer
 
+from tokengrid.document import Document
 from tokengrid.errors import CheckpointError
 from tokengrid.network.architecture import Architecture
 from tokengrid.network.checkpoint import Checkpoint, load_checkpoint
@@ -19,10 +19,11 @@ from tokengrid.network.pytorch.storage import retagged_network, save_checkpoint
 from tokengrid.schema import DEFAULT_SCHEMA
 from tokengrid.training.evaluation.calibration import calibrate
 from tokengrid.training.example import Example
-from tokengrid.training.learning.loop import Budget, Position, train_steps
+from tokengrid.training.learning.loop import Budget, train_resuming
 from tokengrid.training.learning.samples import Sample
-from tokengrid.training.learning.state import SECONDS_A_SAVE, SavedState
+from tokengrid.training.learning.state import SavedState, unfinished
 from tokengrid.training.learning.trainer import Recipe, Trainer
+from tokengrid.training.pretraining.distilling import TaughtPages, teacher_of
 from tokengrid.training.pretraining.pictures import PicturedPages
 from tokengrid.training.pretraining.stream import (
     DrawDocument,
@@ -31,8 +32,6 @@ from tokengrid.training.pretraining.stream import (
     draw_step,
 )
 from tokengrid.training.pretraining.vocabulary import build_vocabulary, download_bert
-
-_STEPS_A_REPORT = 200
 
 
 @dataclass(frozen=True)
@@ -46,6 +45,8 @@ class Plan:
     recipe: Recipe
     seed: int
     kept: float = 0.0  # the share of the starting weights in the finished ones
+    teachers: Sequence[str] = ()  # checkpoints, whose mean labels most pages
+    unlabelled: Sequence[Document] = ()  # for them to label too
 
 
 def pretrain(plan: Plan, out: Path, console: Console) -> Checkpoint:
@@ -56,12 +57,10 @@ def pretrain(plan: Plan, out: Path, console: Console) -> Checkpoint:
     network, tokenizer, architecture = _load(start) if isinstance(start, str) else _begin(start)
     if architecture.image_scale and plan.corpus:
         raise CheckpointError("this network reads page images, and a corpus has none")
-    document = (
-        PicturedPages(tokenizer, architecture, plan.languages).draw
-        if architecture.image_scale
-        else Pages(tokenizer, architecture, plan.corpus, plan.languages).draw
-    )
-    trainer = Trainer(network, architecture, plan.recipe, len(DEFAULT_SCHEMA.tags))
+    teachers = [_load(name)[0] for name in plan.teachers]
+    teacher = teacher_of(teachers) if teachers else None
+    document = _documents(plan, tokenizer, architecture)
+    trainer = Trainer(network, architecture, plan.recipe, len(DEFAULT_SCHEMA.tags), teacher)
     state = SavedState(out)
     first = [weights.detach().cpu().clone() for weights in network.parameters()]
     steps = _train(trainer, document, plan, state, console)
@@ -76,35 +75,36 @@ def pretrain(plan: Plan, out: Path, console: Console) -> Checkpoint:
     return load_checkpoint(out)
 
 
+def pretrain_with_teachers(
+    plan: Plan, count: int, teacher_pages: int, out: Path, console: Console
+) -> Checkpoint:
+    """Train `count` models with a seed each. The first then goes on, and learns from their mean."""
+    teachers = [unfinished(out) / f"teacher-{number}" for number in range(1, count + 1)]
+    for number, path in enumerate(teachers, 1):
+        if not path.exists():
+            console.print(f"Training teacher {number} of {count}.")
+            own = replace(plan, pages=teacher_pages, seed=plan.seed + number, unlabelled=())
+            pretrain(own, path, console)
+    names = list(map(str, teachers))
+    return pretrain(replace(plan, start=names[0], teachers=names), out, console)
+
+
+def _documents(plan: Plan, tokenizer: Tokenizer, architecture: Architecture) -> DrawDocument:
+    if architecture.image_scale:
+        return PicturedPages(tokenizer, architecture, plan.languages).draw
+    pages = Pages(tokenizer, architecture, plan.corpus, plan.languages)
+    return TaughtPages(pages, plan.unlabelled).draw if plan.teachers else pages.draw
+
+
 def _train(
     trainer: Trainer, document: DrawDocument, plan: Plan, state: SavedState, console: Console
 ) -> int:
     fingerprint = hashlib.sha256(msgspec.json.encode(plan)).hexdigest()
-    position = Position()
-    if saved := state.load():
-        if saved.get("fingerprint") != fingerprint:
-            raise state.refusal("the interrupted run had other data or options")
-        trainer.load_state_dict(saved["trainer"])
-        position = Position(*saved["position"])
-        console.print(f"Resuming after {position.pages:,} pages.")
 
     def draw(step: int) -> list[Sample]:
         return draw_step(document, plan.seed, step, plan.recipe.step_tiles)
 
-    losses, saved_at = [], position.seconds
-    steps = train_steps(trainer, draw, Budget(plan.pages), position, console)
-    for position, loss in steps:
-        losses.append(loss)
-        if len(losses) == _STEPS_A_REPORT:
-            console.log(f"{position.pages:,} pages, loss {fmean(losses):.4f}")
-            losses.clear()
-        if position.seconds > saved_at + SECONDS_A_SAVE or position.pages >= plan.pages:
-            reached = msgspec.structs.astuple(position)
-            state.save(
-                {"fingerprint": fingerprint, "position": reached, "trainer": trainer.state_dict()}
-            )
-            saved_at = position.seconds
-    return position.steps
+    return train_resuming(trainer, draw, Budget(plan.pages), state, fingerprint, console).steps
 
 
 def _begin(architecture: Architecture) -> tuple[Network, Tokenizer, Architecture]:

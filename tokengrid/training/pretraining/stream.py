@@ -24,8 +24,8 @@ from tokengrid.training.specimens.variations import Variations
 # Training never draws a generator seed below this, so those are free for testing.
 FIRST_TRAINING_SEED = 10**9
 
-_CORPUS_SHARE = 0.04
-_SPECIMEN_SHARE = 0.5
+_CORPUS_SHARE = 0.08
+_SPECIMEN_SHARE = 0.55
 _NOISY_SHARE = 0.35
 _CUT_SHARE = 0.02
 _CUT_WORDS = 120
@@ -81,14 +81,18 @@ class Pages:
             example, fully_tagged = self._specimens.draw(rng)
         else:
             example, fully_tagged = fresh_example(rng, self._languages), True
+        samples = self.varied(example, rng)
+        if fully_tagged:
+            return samples
+        return [replace(sample, unmarked_tags=self._further_tags) for sample in samples]
+
+    def varied(self, example: Example, rng: Random) -> list[Sample]:
+        """Its tiles, with some words swapped, and at times with a reader's noise."""
         example = self._strangers.mix_into(example, rng)
         if rng.random() < _NOISY_SHARE:
             example = degrade(example, rng)
         encoder = self._cutting if rng.random() < _CUT_SHARE else self._whole
-        samples = make_samples(example, encoder, DEFAULT_SCHEMA)
-        if fully_tagged:
-            return samples
-        return [replace(sample, unmarked_tags=self._further_tags) for sample in samples]
+        return make_samples(example, encoder, DEFAULT_SCHEMA)
 
 
 def held_out_specimens(checkpoint: Checkpoint, most: int | None = None) -> list[Example]:
