@@ -1,79 +1,107 @@
 """Tokengrid's tables 1 to 4 and Plate IQ's comparison, on generated invoices and a small network.
 
-python -m benchmarks.papers [--seeds N] [--run NAME]... [--pages N] [--width N] ...
+python -m benchmarks.papers [--seeds N] [--run NAME]... [--minutes M] [--labelled DATA] [--json]
 
-A finished run is kept in build/benchmarks, so the tables can be filled in a few runs at a time.
-They show all the runs that are there for the same sizes.
+Runs are kept in build/benchmarks, and a stopped one goes on from where it was. So the tables can be
+filled in a few runs at a time. They show all the runs that are there for the same sizes.
 """
 
+import json
 from enum import StrEnum
-from functools import cache, partial
 from itertools import count, takewhile
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
-import msgspec
 import torch
 import typer
+from rich.console import Console
 from typer import Option
 
-from benchmarks import cache as store
-from benchmarks.study.runs import Locating, Scale, Study, Tagging
+from benchmarks.study import runs
+from benchmarks.study.real import compare_on_files
+from benchmarks.study.systems import SYSTEMS, U_NETS, Scale
 from benchmarks.study.tables import report
-from tokengrid.training.learning.loss import Objective
 
-PLATE_IQ = "plate-iq"
-# name: (architecture, loss)
-SYSTEMS = {
-    "tokengrid": ("paper", Objective()),
-    "chargrid": ("chargrid", Objective()),
-    "both-grids": ("both-grids", Objective()),
-    "anchors-1d": ("anchors-1d", Objective()),
-    "no-dice": ("paper", Objective(dice=False)),
-    "anchors-2d": ("anchors-2d", Objective()),
-    "with-image": ("with-image", Objective()),
-    "mse": ("paper", Objective(heatmap="mse")),
-}
-Run = StrEnum("Run", [*SYSTEMS, PLATE_IQ])  # type: ignore[misc]
+PLATE_IQ = "plate-iq"  # both U-Nets
+Name = StrEnum("Name", [*SYSTEMS, PLATE_IQ])  # type: ignore[misc]
 
 _SCALE = Scale()
-_Done = TypeVar("_Done", Tagging, Locating)
 
 
 def main(
-    seeds: Annotated[int, Option(min=0, help="Of each run; 0 only prints the tables.")] = 3,
-    run: Annotated[list[Run] | None, Option(help="Train only these.")] = None,
-    pages: Annotated[int, Option(min=2, help="Shown in one run.")] = _SCALE.pages,
+    seeds: Annotated[int, Option(min=0, help="Of each run; 0 only prints the tables.")] = 2,
+    run: Annotated[list[Name] | None, Option(help="Train only these.")] = None,
+    minutes: Annotated[float, Option(min=0.001, help="Of CPU time, for a run.")] = _SCALE.minutes,
+    pages: Annotated[int | None, Option(min=1, help="Also end a run after so many.")] = None,
     training_invoices: Annotated[int, Option(min=1)] = _SCALE.training_invoices,
     test_invoices: Annotated[int, Option(min=1)] = _SCALE.test_invoices,
-    width: Annotated[int, Option(min=1, help="The paper's is 64.")] = _SCALE.width,
+    columns: Annotated[int, Option(min=16, help="The paper's grid has 256.")] = _SCALE.columns,
+    width: Annotated[int, Option(min=2, help="The paper's is 64.")] = _SCALE.width,
+    learning_rate: Annotated[float, Option(min=0)] = _SCALE.learning_rate,
+    labelled: Annotated[Path | None, Option(help="Also score on documents/ and labels/.")] = None,
+    as_json: Annotated[bool, Option("--json", help="A line for each finished run.")] = False,
     threads: Annotated[int, Option(min=1)] = 1,
 ) -> None:
     """Train what is missing, and print the tables as Markdown."""
+    if columns % 8:
+        raise typer.BadParameter("the networks halve the grid, so --columns is a multiple of 8")
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
-    scale = Scale(pages, training_invoices, test_invoices, width=width)
-    study = cache(partial(Study, scale))
-
-    def train(name: str, seed: int, path: Path) -> None:
-        typer.echo(f"Training {name}, seed {seed}", err=True)
-        done = study().locating(seed) if name == PLATE_IQ else study().tagging(*SYSTEMS[name], seed)
-        path.write_bytes(msgspec.json.encode(done))
-
+    scale = Scale(
+        minutes=minutes,
+        pages=pages,
+        training_invoices=training_invoices,
+        test_invoices=test_invoices,
+        columns=columns,
+        width=width,
+        learning_rate=learning_rate,
+    )
+    names = [one for name in run or SYSTEMS for one in (U_NETS if name == PLATE_IQ else [name])]
     for seed in range(seeds):
-        for name in run or Run:
-            store.cached(_file_name(scale, name, seed), partial(train, name, seed))
-    tagging = {name: _finished(scale, name, Tagging) for name in SYSTEMS}
-    print(report(scale, tagging, _finished(scale, PLATE_IQ, Locating)))
+        _train_missing(scale, names, seed)
+    done = {name: _finished(scale, name) for name in (*SYSTEMS, runs.AVERAGE)}
+    if as_json:
+        for some in done.values():
+            for one in some:
+                print(json.dumps(_summary(one)))
+        return
+    print(report(scale, done))
+    if labelled:
+        trained = {
+            f"{name}, seed {one.seed}": runs.folder(scale, name, one.seed)
+            for name in ("tokengrid", "compact")
+            for one in done[name]
+        }
+        print(f"\n### {labelled.name}\n\n{compare_on_files(labelled, trained)}")
 
 
-def _file_name(scale: Scale, name: str, seed: int) -> str:
-    return f"papers-{'-'.join(map(str, msgspec.structs.astuple(scale)))}-{name}-{seed}.json"
+def _train_missing(scale: Scale, names: list[str], seed: int) -> None:
+    console = Console(stderr=True, markup=False)
+    for name in names:
+        if not runs.finished(scale, name, seed):
+            console.print(f"Training {name}, seed {seed}")
+            runs.train(scale, str(name), seed, console)
+    has_members = all(runs.finished(scale, name, seed) for name in U_NETS)
+    if has_members and not runs.finished(scale, runs.AVERAGE, seed):
+        runs.average(scale, seed)
 
 
-def _finished(scale: Scale, name: str, kind: type[_Done]) -> list[_Done]:
-    paths = (store.FOLDER / _file_name(scale, name, seed) for seed in count())
-    return [msgspec.json.decode(p.read_bytes(), type=kind) for p in takewhile(Path.exists, paths)]
+def _finished(scale: Scale, name: str) -> list[runs.Run]:
+    return list(filter(None, takewhile(bool, (runs.finished(scale, name, s) for s in count()))))
+
+
+def _summary(run: runs.Run) -> dict[str, object]:
+    """Shares from 0 to 1. A TER below 0, from more edits than there are words, shows as 0."""
+    measures = run.test.voted
+    return {
+        "system": run.system,
+        "seed": run.seed,
+        "pages": run.pages,
+        "ter": max(measures.mean_ter or 0.0, 0.0),
+        "macro_f1": measures.macro_f1 or 0.0,
+        "coverage": measures.mean_coverage or 0.0,
+        "box_iou": run.test.box_iou,
+    }
 
 
 if __name__ == "__main__":

@@ -1,19 +1,12 @@
 """The runs' figures in the papers' tables, each with the published one in brackets."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from statistics import fmean, stdev
+from statistics import fmean
 
-from benchmarks.study.runs import Effort, Locating, Scale, Tagging
-from tokengrid.training.evaluation.measures import Measures
-from tokengrid_client.load.markdown import table
+from benchmarks.study.runs import Run
+from benchmarks.study.systems import Scale
+from tokengrid_client.load.markdown import Row, table
 
-_HEADER = ("seeds", "mean TER", "macro F1", "mean coverage", "item F1")
-_TABLES = {
-    "Table 1: the input": ("chargrid", "tokengrid", "both-grids"),
-    "Table 2: the line-item head": ("anchors-1d", "tokengrid"),
-    "Table 4: the Dice loss": ("no-dice", "tokengrid"),
-    "The paper's other trials": ("anchors-2d", "with-image", "mse", "tokengrid"),
-}
 _PUBLISHED = {
     "tokengrid": (88.31, 92.82, 93.91, 83.76),
     "chargrid": (85.13, 90.3, 93.41, None),
@@ -35,67 +28,59 @@ _PUBLISHED_TER = {
     "item.unit_price": 89.63,
     "item.amount": 91.14,
 }
+_MEASURES = ("mean TER", "macro F1", "mean coverage", "item F1")
 
 
-def report(
-    scale: Scale, tagging: Mapping[str, Sequence[Tagging]], locating: Sequence[Locating]
-) -> str:
-    """Markdown. Figures are percentages: the mean over seeds, ± their standard deviation."""
-    voted = {name: [run.voted for run in runs] for name, runs in tagging.items()}
-    sections = {
-        title: table(("system", *_HEADER), [_row(name, voted[name]) for name in names])
-        for title, names in _TABLES.items()
+def report(scale: Scale, runs: Mapping[str, Sequence[Run]]) -> str:
+    """Markdown. Figures are percentages: the mean over seeds, ± half of their range."""
+    locating = {
+        name: some for name, some in runs.items() if some and some[0].test.box_iou is not None
     }
-    sections["Table 3: TER by tag"] = table(
-        ("tag", "TER"),
-        [
-            (tag, _figure([run.ter.get(tag) for run in voted["tokengrid"]], published))
-            for tag, published in _PUBLISHED_TER.items()
-        ],
+    tagging = {name: some for name, some in runs.items() if some and name not in locating}
+    sections = {
+        "Tables 1, 2 and 4": table(
+            ("system", "seeds", "pages", *_MEASURES, "validation F1", "F1 if pooled"),
+            [_row(name, some) for name, some in tagging.items()],
+        ),
+        "Table 3: the tokengrid system's TER by tag": table(
+            ("tag", "TER"),
+            [
+                (tag, _figure([r.test.voted.ter.get(tag) for r in runs["tokengrid"]], published))
+                for tag, published in _PUBLISHED_TER.items()
+            ],
+        ),
+        "Plate IQ: the total's box": table(
+            ("system", "seeds", "pages", "mean IoU"),
+            [
+                (name, len(some), _pages(some), _figure(run.test.box_iou for run in some))
+                for name, some in locating.items()
+            ],
+        ),
+    }
+    return "\n\n".join([str(scale), *(f"### {name}\n\n{text}" for name, text in sections.items())])
+
+
+def _row(name: str, runs: Sequence[Run]) -> Row:
+    voted = [run.test.voted for run in runs]
+    columns = zip(
+        *((m.mean_ter, m.macro_f1, m.mean_coverage, m.item_f1) for m in voted), strict=True
     )
-    sections["Word pooling less the majority vote"] = table(
-        ("system", *_HEADER[1:3]), [(name, *_gains(runs)) for name, runs in tagging.items() if runs]
-    )
-    variants = locating[0].box_iou if locating else {}
-    sections["Plate IQ: the total's box"] = table(
-        ("system", "seeds", "mean IoU"),
-        [(v, len(locating), _figure([run.box_iou[v] for run in locating])) for v in variants],
-    )
-    efforts = {name: runs[0].effort for name, runs in tagging.items() if runs}
-    sections["Training, of the first seed"] = _efforts(
-        efforts | (locating[0].efforts if locating else {})
-    )
-    return "\n\n".join(
-        [str(scale), *(f"### {title}\n\n{text}" for title, text in sections.items())]
+    return (
+        name,
+        len(runs),
+        _pages(runs),
+        *map(_figure, columns, _PUBLISHED.get(name, [None] * len(_MEASURES))),
+        _figure(run.validation.voted.macro_f1 for run in runs),
+        _figure(run.test.pooled.macro_f1 for run in runs),
     )
 
 
-def _row(name: str, runs: Sequence[Measures]) -> tuple[object, ...]:
-    columns = [
-        [run.mean_ter for run in runs],
-        [run.macro_f1 for run in runs],
-        [run.mean_coverage for run in runs],
-        [run.item_f1 for run in runs],
-    ]
-    return name, len(runs), *map(_figure, columns, _PUBLISHED.get(name, [None] * len(columns)))
-
-
-def _gains(runs: Sequence[Tagging]) -> tuple[str, str]:
-    ter = [(run.pooled.mean_ter or 0) - (run.voted.mean_ter or 0) for run in runs]
-    f1 = [(run.pooled.macro_f1 or 0) - (run.voted.macro_f1 or 0) for run in runs]
-    return _figure(ter), _figure(f1)
-
-
-def _efforts(efforts: Mapping[str, Effort]) -> str:
-    rows = [
-        (name, round(effort.cpu_seconds), " ".join(f"{loss:.2f}" for loss in effort.losses))
-        for name, effort in efforts.items()
-    ]
-    return table(("system", "CPU-seconds", "loss, by eighths of the run"), rows)
+def _pages(runs: Sequence[Run]) -> str:
+    return f"{fmean(run.pages for run in runs):,.0f}"
 
 
 def _figure(shares: Iterable[float | None], published: float | None = None) -> str:
     known = [100 * share for share in shares if share is not None]
     text = f"{fmean(known):.1f}" if known else "-"
-    text += f" ± {stdev(known):.1f}" if len(known) > 1 else ""
+    text += f" ± {(max(known) - min(known)) / 2:.1f}" if len(known) > 1 else ""
     return f"{text} ({published})" if published else text

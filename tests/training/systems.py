@@ -3,6 +3,7 @@
 import copy
 import string
 from functools import cache
+from random import Random
 
 import msgspec
 import torch
@@ -67,7 +68,7 @@ class System:
         self.network.pieces.weight.copy_(vocabulary.vectors)
         if architecture.image_scale:
             encoder = ImageEncoder(self.tokenizer, architecture)
-            self.encoded = encoder.encode(EXAMPLE.document, draw_pages(EXAMPLE))
+            self.encoded = encoder.encode(EXAMPLE.document, draw_pages(EXAMPLE, Random(0)))
         else:
             self.encoded = Encoder(self.tokenizer, architecture).encode(EXAMPLE.document)
         self.samples = label_tiles(EXAMPLE, self.encoded, SCHEMA)

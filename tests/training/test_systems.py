@@ -1,6 +1,7 @@
 """Every system of the two papers learns, and gives its answer the way that it is run."""
 
 from dataclasses import replace
+from random import Random
 
 import msgspec
 import pytest
@@ -71,7 +72,9 @@ def test_a_variant_that_needs_only_words_exports_and_answers_through_triton(arch
 @pytest.mark.parametrize("name", ["with-image", "u-net-average"])
 def test_a_variant_that_needs_the_image_runs_embedded_and_says_so_elsewhere(name, tmp_path):
     checkpoint = saved(tiny(name), tmp_path / "model")
-    result = ImageExtractor(checkpoint.path).extract(EXAMPLE.document, draw_pages(EXAMPLE))
+    result = ImageExtractor(checkpoint.path).extract(
+        EXAMPLE.document, draw_pages(EXAMPLE, Random(0))
+    )
     assert values(result.fields) == {"total": "9.50"}
     assert list(map(values, result.line_items)) == ITEMS
     with pytest.raises(CheckpointError, match="ImageExtractor"):

@@ -7,7 +7,7 @@ from cython.cimports.libc.math import log, log1p
 from tokengrid.arrays import Floats, Ints
 from tokengrid.features.layout import PageLayout
 from tokengrid.features.tensors import Geometry
-from tokengrid.network.architecture import CELLS_PER_LINE, Architecture
+from tokengrid.network.architecture import Architecture
 
 # The columns as C integers, since looking one up would cost more than all that is done with it.
 _TOP = cython.declare(cython.int, Geometry.TOP)
@@ -160,7 +160,7 @@ def _cut_tile(
 
     Its words get the cells of the compact network, which has a band of rows for each line.
     """
-    band: cython.Py_ssize_t = CELLS_PER_LINE
+    band: cython.Py_ssize_t = architecture.line_rows
     grid_rows: cython.Py_ssize_t = architecture.grid_rows
     most_words: cython.Py_ssize_t = architecture.tile_words
     top: cython.Py_ssize_t = 0

@@ -27,6 +27,7 @@ class Architecture(Struct, frozen=True, kw_only=True):
     tile_words: int = 768  # attention is quadratic, so a denser page is cut into tiles
     dropout: float = 0.1  # in the encoder-decoder, of whole channels
     # The rest choose among the papers' systems, and apply only to the kind `paper`.
+    line_rows: int = CELLS_PER_LINE  # a page with less room for each line is cut into tiles
     backbone: Literal["encoder-decoder", "u-net"] = "encoder-decoder"
     reads_pieces: bool = True
     reads_characters: bool = False  # `pieces_per_word` of them, sampled evenly from a longer word

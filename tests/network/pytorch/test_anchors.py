@@ -35,27 +35,33 @@ def test_the_weaker_of_two_overlapping_items_and_an_unlikely_one_are_dropped():
     assert rows_of(outputs) == [(10, 19)]
 
 
-def test_the_loss_is_huber_on_anchors_that_fit_and_ignores_those_that_half_fit():
-    # The anchor of 9 at row 14 has IoU 1, its neighbours 0.8, and those a row further 0.64.
+def test_an_anchor_that_half_fits_may_have_any_score_and_still_learns_its_offsets():
+    # Against an item 9 high, the anchors of 9 have IoU 1, 0.8, 0.64, 0.5 and 0.38 as they move off.
     outputs = nothing(3, 1)
-    outputs[0, 1, 0, 12:17] = SURE
-    outputs[0, 1, 1, [13, 15], 0] = torch.tensor([1 / 9, -1 / 9])
+    outputs[0, 1, 0, 13:16] = SURE
     item = [[(10, 19, 2, 7)]]
-    assert anchor_loss(outputs, item).item() == pytest.approx(0, abs=1e-6)
-    outputs[0, 1, 2, 14] = 0.6
-    assert anchor_loss(outputs, item).item() == pytest.approx(0.6**2 / 2 / 6, abs=1e-6)
+    before = anchor_loss(outputs, item).item()
+    outputs[0, 1, 0, 11] = SURE
+    assert anchor_loss(outputs, item).item() == pytest.approx(before)
+    outputs[0, 1, 1, 11] = 3 / 9
+    assert anchor_loss(outputs, item).item() < before
+    outputs[0, 1, 0, 30] = SURE
+    assert anchor_loss(outputs, item).item() > before + 0.5
 
 
-def test_in_two_dimensions_the_best_anchor_also_learns_the_centre_and_width():
-    # No anchor 8 wide has IoU 0.7 with an item 4 wide, so the four that hold it all are taught.
-    outputs = nothing(5, 10)
-    outputs[0, 1, 0, 14, 3:7] = SURE
-    outputs[0, 1, 3, 14, 3:7] = (5 - torch.tensor([3.5, 4.5, 5.5, 6.5])) / 8
-    item = [[(10, 19, 3, 7)]]
-    assert anchor_loss(outputs, item).item() == pytest.approx(log(2) ** 2 / 2 / 4, abs=1e-6)
+@pytest.mark.parametrize(("channels", "columns"), [(3, 1), (5, 16)])
+def test_the_loss_alone_leads_anchors_to_items_of_any_height(channels, columns):
+    outputs = (nothing(channels, columns) / 4).requires_grad_()
+    rows = [(10, 12), (14, 23), (23, 32), (60, 120)]
+    optimiser = torch.optim.Adam([outputs], 0.1)
+    for _ in range(120):
+        anchor_loss(outputs, [[(*row, 0, columns) for row in rows]]).backward()
+        optimiser.step()
+        optimiser.zero_grad()
+    assert rows_of(outputs.detach()) == rows
 
 
 def test_a_tile_without_items_teaches_that_and_one_with_unknown_items_nothing():
     undecided = torch.zeros(1, 3, 3, 336, 1)
-    assert anchor_loss(undecided, [[]]).item() == pytest.approx(3 * log(2))
+    assert anchor_loss(undecided, [[]]).item() > 1000 * anchor_loss(nothing(3, 1), [[]]).item()
     assert anchor_loss(undecided, [None]).item() == 0

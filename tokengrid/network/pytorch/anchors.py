@@ -14,6 +14,8 @@ HEIGHTS = (4 / 336, 9 / 336, 20 / 336)  # of the page: items of about one, two a
 
 _WIDTH = 0.8  # of the page
 _POSITIVE_IOU, _NEGATIVE_IOU = 0.7, 0.3
+_NEARLY = 0.9
+_SCORE_WEIGHT = 0.1
 _LEAST_SCORE = 0.3
 _DUPLICATE_IOU = 0.3
 
@@ -55,17 +57,25 @@ def anchor_loss(outputs: Tensor, boxes: Sequence[Sequence[Sequence[float]] | Non
         items = outputs.new_tensor(known).view(-1, 2, 2)[:, : middles.shape[1]]
         overlaps = _iou(anchors[:, None], items)
         best, nearest = F.pad(overlaps, (0, 1)).max(1)
-        # An item that fits no anchor well is still taught to those that fit it best.
-        positive = (best >= _POSITIVE_IOU) | (overlaps == overlaps.amax(0)).any(1)
-        taught = positive | (best < _NEGATIVE_IOU)
-        scores = F.binary_cross_entropy_with_logits(output[:, 0], positive.float(), taught.float())
-        loss = loss + scores * len(HEIGHTS)  # a mean over cells, as the heatmap's is
+        # An item that fits no anchor well is still taught to those that fit it about best.
+        fits_best = (overlaps >= _NEARLY * overlaps.amax(0)).any(1)
+        positive, negative = (
+            fits_best | (best >= _POSITIVE_IOU),
+            ~fits_best & (best < _NEGATIVE_IOU),
+        )
+        scores = F.binary_cross_entropy_with_logits(
+            output[:, 0], positive.float(), (positive | negative).float(), reduction="sum"
+        )
+        # Over all the anchors of a page, the few positive ones would count for next to nothing.
+        loss = loss + _SCORE_WEIGHT * scores / positive.sum().clamp(min=outputs.shape[-1])
         if len(items):
-            starts, ends = items[nearest[positive]].unbind(-1)
-            shifts = ((starts + ends) / 2 - middles[positive]) / sizes[positive]
-            stretches = ((ends - starts) / sizes[positive]).log()
+            # An anchor that is neither may come to score highest, so it learns its offsets too.
+            near = ~negative
+            starts, ends = items[nearest[near]].unbind(-1)
+            shifts = ((starts + ends) / 2 - middles[near]) / sizes[near]
+            stretches = ((ends - starts) / sizes[near]).log()
             offsets = torch.stack([shifts, stretches], dim=-1).flatten(1)
-            loss = loss + F.huber_loss(output[positive, 1:], offsets)
+            loss = loss + F.huber_loss(output[near, 1:], offsets)
     return loss / len(boxes)
 
 

@@ -45,7 +45,9 @@ def paint(slots: Tensor, grid: Tensor) -> Tensor:
     """`[tiles, rows, columns, width]`, from a vector for each slot `[tiles, slots, width]`."""
     slots = F.pad(slots, (0, 0, 1, 0))  # 0 is the empty cell
     starts = torch.arange(slots.shape[0], device=grid.device) * slots.shape[1]
-    return F.embedding(grid + starts[:, None, None], slots.flatten(0, 1))
+    # Most cells are empty, and as padding they cost training nothing.
+    rows = grid + starts[:, None, None] * grid.clamp(max=1)
+    return F.embedding(rows, slots.flatten(0, 1), padding_idx=0)
 
 
 class GridNetwork(Network):

@@ -102,13 +102,11 @@ class PaperNetwork(GridNetwork):
         slots = torch.cat([part.to(self.first.weight.dtype) for part in vectors], dim=-1)
         cells = F.pad(grid, (1, 0, 1, 0))
         rows, columns = architecture.grid_rows, architecture.grid_columns
-        kernel = self.first.weight.permute(2, 3, 1, 0).contiguous()
+        products = slots @ self.first.weight.permute(1, 2, 3, 0).flatten(1)
+        by_tap = products.unflatten(2, (9, -1)).unbind(2)
         taps = [
-            paint(
-                slots @ kernel[dy, dx],
-                cells[:, dy : dy + rows - 1 : 2, dx : dx + columns - 1 : 2],
-            )
-            for dy, dx in product(range(3), repeat=2)
+            paint(tap, cells[:, dy : dy + rows - 1 : 2, dx : dx + columns - 1 : 2])
+            for tap, (dy, dx) in zip(by_tap, product(range(3), repeat=2), strict=True)
         ]
         return sum(taps[1:], taps[0]).permute(0, 3, 1, 2)
 

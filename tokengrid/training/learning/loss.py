@@ -35,9 +35,11 @@ def class_weights(counts: Tensor, exponent: float) -> Tensor:
 
 def dice_loss(probabilities: Tensor, targets: Tensor) -> Tensor:
     """One plus equation 4, averaged over the classes among `targets`; the others' term is flat."""
-    truth = F.one_hot(targets, probabilities.shape[1]).to(probabilities.dtype)
-    counts = truth.sum(0)
-    scores = 2 * (probabilities * truth).sum(0) / (probabilities.sum(0) + counts + 1e-6)
+    classes = probabilities.shape[1]
+    counts = targets.bincount(minlength=classes)
+    right = probabilities.gather(1, targets[:, None])[:, 0]
+    shared = right.new_zeros(classes).index_add(0, targets, right)
+    scores = 2 * shared / (probabilities.sum(0) + counts + 1e-6)
     return (1 - scores)[counts > 0].mean()
 
 
@@ -58,7 +60,9 @@ def total_loss(
         held = teacher.loss(logits.float(), items if item_head == "heatmap" else None, batch)
         labelled_share = known.any(1).float().mean().item()
     logits = _widen_background(logits.float(), targets, batch.unmarked_tags)
-    logits, targets = logits[known], targets[known]
+    logits, targets = logits.flatten(0, 1), targets.flatten()
+    if not known.all():
+        logits, targets = logits[known.flatten()], targets[known.flatten()]
     if item_head == "none":
         loss = logits.sum() * 0  # part of the graph even if no tag is known
     elif item_head == "heatmap":
@@ -66,9 +70,11 @@ def total_loss(
     else:
         loss = ITEM_WEIGHT * anchor_loss(items.float(), batch.rows)
     if len(targets):
-        loss = loss + labelled_share * F.cross_entropy(logits, targets, weights)
+        # Across a dozen classes a CPU's softmax is not vectorised, and across the sites it is.
+        logs = logits.T.contiguous().log_softmax(0)
+        loss = loss + labelled_share * F.nll_loss(logs[None], targets[None], weights)
         if objective.dice:
-            loss = loss + labelled_share * dice_loss(torch.softmax(logits, 1), targets)
+            loss = loss + labelled_share * dice_loss(logs.exp().T, targets)
     return loss + held
 
 

@@ -26,7 +26,7 @@ def orthogonalised(matrix: Tensor, steps: int = 5) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
-    """For weight matrices only."""
+    """For weight matrices only. A convolution's kernel is one, with a row for each channel."""
 
     def __init__(
         self, matrices: Iterable[Tensor], lr: float, weight_decay: float, bf16: bool = False
@@ -41,6 +41,8 @@ class Muon(torch.optim.Optimizer):
             for matrix in group["params"]:
                 momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
                 momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
-                update = orthogonalised(matrix.grad.lerp(momentum, _MOMENTUM).to(self._dtype))
+                ahead = matrix.grad.lerp(momentum, _MOMENTUM).to(self._dtype)
+                update = orthogonalised(ahead.flatten(1))
+                size = group["lr"] * _ADAM_RMS * max(update.shape) ** 0.5
                 matrix.mul_(1 - group["lr"] * group["weight_decay"])
-                matrix.sub_(update, alpha=group["lr"] * _ADAM_RMS * max(matrix.shape) ** 0.5)
+                matrix.sub_(update.reshape(matrix.shape), alpha=size)

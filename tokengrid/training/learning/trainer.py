@@ -149,12 +149,19 @@ def _by_length(samples: Sequence[Sample]) -> list[Sequence[Sample]]:
     return list(chunks)
 
 
+def _is_inner_matrix(name: str, weights: torch.Tensor) -> bool:
+    """Muon suits the layers within a network, and neither embeddings nor heads."""
+    if weights.ndim == 4:
+        return not name.endswith("head.weight")
+    return weights.ndim == 2 and name.startswith("blocks.")
+
+
 def _optimisers(network: Network, recipe: Recipe, bf16: bool) -> list[torch.optim.Optimizer]:
     rate, decay = recipe.learning_rate, recipe.weight_decay
     trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
     if recipe.optimiser == "adam":
         return [torch.optim.Adam(trained.values(), rate, weight_decay=decay, fused=True)]
-    matrices = [n for n, p in trained.items() if p.ndim == 2 and n.startswith("blocks.")]
+    matrices = [name for name, weights in trained.items() if _is_inner_matrix(name, weights)]
     rest = [p for name, p in trained.items() if name not in matrices]
     adam = torch.optim.AdamW(rest, rate, betas=(0.9, 0.98), weight_decay=decay / 5, fused=True)
     if not matrices:
