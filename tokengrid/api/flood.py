@@ -42,4 +42,4 @@ class Flood:
 def _on_the_wire(error: RefusedError) -> bytes:
     response = error.response()
     fields = b"".join(b"%b: %b\r\n" % field for field in response.raw_headers)
-    return b"HTTP/1.1 503 Service Unavailable\r\n%b\r\n%b" % (fields, response.body)
+    return b"HTTP/1.1 503 Service Unavailable\r\n%b\r\n%b" % (fields, bytes(response.body))
