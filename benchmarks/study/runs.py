@@ -3,7 +3,7 @@
 import math
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -117,16 +117,17 @@ def _scores(
     network: Network, architecture: Architecture, schema: Schema, count: int
 ) -> tuple[Scores, Scores]:
     validation, test = (
-        _score(network, architecture, schema, pages.tiles(architecture, schema, part, count))
+        score(network, architecture, schema, pages.tiles(architecture, schema, part, count))
         for part in ("validation", "test")
     )
     return validation, test
 
 
 @torch.no_grad()
-def _score(
-    network: Network, architecture: Architecture, schema: Schema, tiles: Iterator[pages.Labelled]
+def score(
+    network: Network, architecture: Architecture, schema: Schema, tiles: Iterable[pages.Labelled]
 ) -> Scores:
+    """The papers' measures, for a network on the CPU."""
     voted: list[Comparison] = []
     pooled: list[Comparison] = []
     overlaps = []

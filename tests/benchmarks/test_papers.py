@@ -1,3 +1,4 @@
+import copy
 import json
 import re
 import string
@@ -11,9 +12,11 @@ from benchmarks import cache, papers
 from benchmarks.study import pages, runs
 from benchmarks.study.boxes import box_iou
 from benchmarks.study.invoices import PAGE_LINES, crop
-from benchmarks.study.systems import SYSTEMS, Scale
+from benchmarks.study.systems import SYSTEMS, U_NETS, Scale
 from tokengrid.document import Page, Word
 from tokengrid.network.checkpoint import WEIGHTS
+from tokengrid.network.pytorch import build_network
+from tokengrid.training.learning.trainer import Trainer
 
 
 def test_box_iou_takes_the_surest_patch_and_the_true_box_that_fits_it_best():
@@ -50,6 +53,29 @@ def test_a_cropped_invoice_is_one_tile_in_every_system(offline):
     for system in SYSTEMS.values():
         architecture = Scale().architecture(system.preset)
         assert len(list(pages.tiles(architecture, system.schema, "test", 4))) == 4
+
+
+@pytest.mark.parametrize("name", ["tokengrid", "chargrid", "anchors-1d", "anchors-2d", *U_NETS])
+def test_each_system_learns_a_handful_of_pages_with_their_rows(name, offline):
+    system, scale = SYSTEMS[name], Scale(width=12, learning_rate=0.02)
+    architecture, schema = scale.architecture(system.preset), system.schema
+    tiles = list(pages.tiles(architecture, schema, "test", 4))
+    samples = [sample for _, sample in tiles]
+    vectors = pages.piece_vectors(architecture, samples)
+    network = build_network(architecture, len(vectors), len(schema.tags))
+    network.pieces.weight.copy_(vectors)
+    trainer = Trainer(network, architecture, scale.recipe(system), len(schema.tags))
+
+    def weakest_measure():
+        found = runs.score(copy.deepcopy(network).cpu().eval(), architecture, schema, tiles).voted
+        return min(found.macro_f1, 1 if name in U_NETS else found.mean_coverage)
+
+    assert weakest_measure() < 0.1
+    for step in range(400):
+        trainer.step(samples, 0.5 + step / 800)
+        if step % 20 == 19 and weakest_measure() > 0.95:
+            break
+    assert weakest_measure() > 0.95
 
 
 def test_the_command_fills_its_tables_and_keeps_finished_runs(offline, monkeypatch, capsys):
