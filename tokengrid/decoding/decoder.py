@@ -15,7 +15,12 @@ from tokengrid.decoding.header.ranking import SpanFinder
 from tokengrid.decoding.legend import Legend
 from tokengrid.decoding.review import REQUIRED, Reviewer
 from tokengrid.decoding.spans import Chosen, Ranked, Spans, Words, numbers_of
-from tokengrid.decoding.table.completeness import confirmed_keys, real_rows, with_missed_rows
+from tokengrid.decoding.table.completeness import (
+    confirmed_keys,
+    lone_row,
+    real_rows,
+    with_missed_rows,
+)
 from tokengrid.decoding.table.figures import settle_figures
 from tokengrid.decoding.table.line_item import LineItem, sum_of
 from tokengrid.decoding.table.rows import find_items
@@ -77,8 +82,12 @@ class Decoder:
         chosen = header.fields | self._placed_currencies(words, spans, header.fields, conventions)
         sums = Sums(numbers_of(chosen), conventions.currency)
         items = real_rows(items, sums)
-        if Role.ITEM_DESCRIPTION in legend.columns:
+        described = legend.columns.get(Role.ITEM_DESCRIPTION)
+        if described and items:
             items = with_missed_rows(words, items, chosen, sums, conventions)
+        elif described and Role.ITEM_AMOUNT in legend.columns:
+            descriptions = prediction.probabilities[:, described.index]
+            items = lone_row(words, descriptions, chosen, conventions)
         items = sorted(items, key=LineItem.first)
         taxes = TaxSplitter(words, spans, ranked, chosen, sums, items, conventions).split()
 

@@ -26,6 +26,11 @@ def test_two_equal_taxes_both_count():
     assert result.fields["tax"].value == "18.00"
 
 
+def test_two_equal_taxes_and_their_sum_are_not_taken_for_the_totals():
+    result = decode("118.00{total=0.8}\n9.00{subtotal=0.5} | 9.00{tax=0.5} | 18.00{total=0.4}")
+    assert result.fields["total"].value == "118.00"
+
+
 def test_discount_and_freight_enter_the_sum():
     result = decode("100.00{subtotal}\n-10.00{discount}\n5.00{freight}\n19.00{tax}\n114.00{total}")
     assert statuses(result)["totals"] == "passed"

@@ -112,6 +112,17 @@ def test_a_stray_cell_is_no_row():
     assert rows(f"* 80.00{A}") == []
 
 
+def test_a_missed_first_row_is_found_by_the_sum():
+    found = rows(f"Lamp | 15.00\n* Desk{D} | 80.00{A}\n95.00{{subtotal}}")
+    assert [row["description"] for row in found] == ["Lamp", "Desk"]
+
+
+def test_a_single_charge_is_a_row_only_if_it_has_the_whole_sum():
+    page = "Rent for{{item.description=0.3}} March | {}\nTotal | 95.00{{total}}"
+    assert rows(page.format("95.00")) == [{"description": "Rent for March", "amount": "95.00"}]
+    assert rows(page.format("12.00")) == []
+
+
 def test_a_figure_without_words_is_no_missed_row():
     assert len(rows(f"* Desk{D} | 80.00{A}\n12.3 | 15.00\n95.00{{subtotal}}")) == 1
 

@@ -83,7 +83,8 @@ def choose_totals(ranked: Ranked, extras: Sums, table: TableSum) -> tuple[Chosen
 
 def _between(extras: Sums, net: float, tax: float, total: float) -> float | None:
     """The sum of those extras with which the total follows."""
-    if net and total:
+    # Two equal taxes and their sum add up too, but no tax is as large as its base.
+    if net and total and tax != net:
         for between in extras.betweens:
             if extras.follows(net, tax, total, between):
                 return between

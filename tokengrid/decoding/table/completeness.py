@@ -2,10 +2,11 @@
 
 from itertools import combinations, groupby
 
+from tokengrid.arrays import Floats
 from tokengrid.decoding import weights
 from tokengrid.decoding.arithmetic import Sums, same
 from tokengrid.decoding.candidates import read_span, read_word
-from tokengrid.decoding.spans import Chosen, Words
+from tokengrid.decoding.spans import Chosen, Span, Words, best_first
 from tokengrid.decoding.table.figures import FIGURES
 from tokengrid.decoding.table.line_item import LineItem, sum_of
 from tokengrid.schema import Role
@@ -46,7 +47,8 @@ def with_missed_rows(
     end = min(last + weights.MOST_WORDS_AFTER_TABLE, len(words.texts))
     end = min([end, *(index for index in after if index > last)])
     lines: list[LineItem] = []
-    for line, group in groupby(range(first, end), words.lines.__getitem__):
+    start = words.on_line(words.lines[max(first - weights.MOST_WORDS_BEFORE_TABLE, 0)]).start
+    for line, group in groupby(range(start, end), words.lines.__getitem__):
         if line not in taken and (item := _as_row(words, list(group), last, conventions)):
             lines.append(item)
     for count in (1, 2):
@@ -54,6 +56,34 @@ def with_missed_rows(
             if sums.rows_gap(sum_of([*items, *added])) == 0:
                 return [*items, *added]
     return items
+
+
+def lone_row(
+    words: Words, descriptions: Floats, header: Chosen, conventions: Conventions
+) -> list[LineItem]:
+    """Where no row was found: the likeliest description that has the whole sum beside or under it.
+
+    A single charge looks little like a table. `descriptions` has each word's probability.
+    """
+    sums = [header[role] for role in (Role.SUBTOTAL, Role.TOTAL) if role in header]
+    numbers, taken = {one.number for one in sums if one.number}, {one.first for one in sums}
+    likely: list[int] = (descriptions > weights.LEAST_LONE_ROW).nonzero()[0].tolist()
+    runs = words.runs([(index, descriptions.item(index)) for index in likely])
+    for run in best_first(runs)[: weights.MOST_CONSIDERED]:
+        first, last = run.indices[0], run.indices[-1]
+        before, after = (
+            words.beside(*end, weights.MOST_EDGE_WORDS) for end in ((first, -1), (last, 1))
+        )
+        phrase = [*reversed(before), *run.indices, *after]
+        end = min(words.on_line(words.lines[last] + 1).stop, last + weights.MOST_WORDS_AFTER_TABLE)
+        for index in range(phrase[-1] + 1, end):
+            amount = read_word(words, index, "amount", conventions)
+            if amount.number in numbers and amount.first not in taken:
+                text = read_span(
+                    words, Span(phrase, [run.score] * len(phrase)), "text", conventions
+                )
+                return [LineItem({Role.ITEM_DESCRIPTION: text, Role.ITEM_AMOUNT: amount})]
+    return []
 
 
 def confirmed_keys(items: list[LineItem], sums: Sums) -> list[tuple[str, ...]]:
