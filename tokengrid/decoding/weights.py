@@ -83,6 +83,7 @@ MOST_PARTIES: Final = 3
 MOST_DOMAINS: Final = 16
 MOST_HOST_CHARACTERS: Final = 80
 KEPT_AGAINST_DOMAIN: Final = 0.45  # by a vendor, where a web address repeats a sure name
+KEPT_IF_ADDRESSED: Final = 0.3  # by a vendor whose name starts with "Mrs" or the like
 SURE_NAME: Final = 0.7
 LEAST_DOMAIN_LETTERS: Final = 4  # for a part of a name to count
 

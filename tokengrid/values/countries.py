@@ -120,7 +120,7 @@ class Origin:
     @cached_property
     def countries(self) -> list[str]:
         """ISO 3166 codes, the likeliest to be the vendor's first."""
-        by_address = [_places(address, _words(address)) for address in self._addresses]
+        by_address = [countries_in(address) for address in self._addresses]
         if by_address and by_address[0]:
             return [country for countries in by_address for country in countries]
         words = _words(self._text)
@@ -131,6 +131,11 @@ class Origin:
         return ([country for country in places if country not in buyers] or languages[:1]) + sorted(
             buyers
         )
+
+
+def countries_in(text: str) -> list[str]:
+    """Those that an address or a VAT id names, the most frequent first."""
+    return _places(text, _words(text))
 
 
 def date_order(country: str) -> DateOrder:

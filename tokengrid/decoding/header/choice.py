@@ -8,7 +8,7 @@ from typing import Final, final
 from tokengrid.decoding import weights
 from tokengrid.decoding.arithmetic import EXTRAS, Sums, TableSum
 from tokengrid.decoding.header.balance import carried_over, is_left_out, without_carried
-from tokengrid.decoding.header.parties import separated
+from tokengrid.decoding.header.parties import separated, with_buyers_tax_id
 from tokengrid.decoding.header.ranking import less_rivals, rank_values, read_spans
 from tokengrid.decoding.header.totals import TOTALS, choose_totals, summed, tax_groups
 from tokengrid.decoding.legend import Legend
@@ -83,6 +83,8 @@ def choose_header(ranked: Ranked, table: TableSum, legend: Legend, currency: str
         else less_rivals(one, ranked.get(key, []), legend.fields[key].kind)
         for key, one in chosen.items()
     }
+    if Role.BUYER_TAX_ID in legend.fields:
+        fields = with_buyers_tax_id(fields)
     return Header(fields, bool(carried) and not is_exact and not is_left_out(carried, fields))
 
 

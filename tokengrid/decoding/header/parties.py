@@ -11,9 +11,19 @@ from tokengrid.arrays import Floats
 from tokengrid.decoding import weights
 from tokengrid.decoding.blocks import join_blocks, stands_under
 from tokengrid.decoding.header.domains import Domains
-from tokengrid.decoding.spans import Candidate, Ranked, Span, Spans, Words, best_first, joined
+from tokengrid.decoding.spans import (
+    Candidate,
+    Chosen,
+    Ranked,
+    Span,
+    Spans,
+    Words,
+    best_first,
+    joined,
+)
 from tokengrid.schema import Kind, Role
 from tokengrid.values import letters_and_digits
+from tokengrid.values.countries import countries_in
 
 PARTY_ROLES: Final = (Role.VENDOR_NAME, Role.BUYER_NAME, Role.VENDOR_ADDRESS, Role.BUYER_ADDRESS)
 
@@ -21,6 +31,22 @@ _COUNTERPARTS: Final = (
     (Role.VENDOR_NAME, Role.BUYER_NAME),
     (Role.VENDOR_ADDRESS, Role.BUYER_ADDRESS),
     (Role.VENDOR_TAX_ID, Role.BUYER_TAX_ID),
+)
+_FORMS_OF_ADDRESS: Final = frozenset(
+    (
+        "mr",
+        "mrs",
+        "mme",
+        "mlle",
+        "monsieur",
+        "madame",
+        "herr",
+        "herrn",
+        "frau",
+        "dhr",
+        "mevr",
+        "sra",
+    )
 )
 
 
@@ -37,6 +63,7 @@ def find_parties(words: Words, text: str, probabilities: Floats, tags: list[int]
     """The spans of `PARTY_ROLES`, whose classes are `tags`, the best first."""
     names = _blocks(words, probabilities[:, tags[0]], probabilities[:, tags[1]], "text")
     addresses = _blocks(words, probabilities[:, tags[2]], probabilities[:, tags[3]], "address")
+    names = [_as_addressee(words, name) for name in names]
     domains = Domains(text)
     support = [domains.evidence(words, n.span, n.vendor_share > weights.LIKELY) for n in names]
     is_named_on_web = any(
@@ -82,6 +109,21 @@ def separated(ranked: Ranked) -> Ranked:
     return ranked | changed
 
 
+def with_buyers_tax_id(chosen: Chosen) -> Chosen:
+    """An untaxed sale abroad must show the buyer's VAT id. So a lone one of that country is it."""
+    tax_id, tax = chosen.get(Role.VENDOR_TAX_ID), chosen.get(Role.TAX)
+    vendor, buyer = chosen.get(Role.VENDOR_ADDRESS), chosen.get(Role.BUYER_ADDRESS)
+    if Role.BUYER_TAX_ID in chosen or not (tax_id and vendor and buyer) or (tax and tax.number):
+        return chosen
+    issuer, at_home = countries_in(tax_id.value or ""), countries_in(vendor.text)
+    if not (
+        issuer and at_home and issuer[0] not in at_home and issuer[0] in countries_in(buyer.text)
+    ):
+        return chosen
+    others = {key: one for key, one in chosen.items() if one is not tax_id}
+    return others | {Role.BUYER_TAX_ID: tax_id}
+
+
 def _blocks(words: Words, vendor: Floats, buyer: Floats, kind: Kind) -> list[_Block]:
     """The likeliest first."""
     either = vendor + buyer
@@ -119,6 +161,13 @@ def _bridged(words: Words, runs: list[Span], either: Floats) -> list[Span]:
         else:
             bridged.append(run)
     return bridged
+
+
+def _as_addressee(words: Words, name: _Block) -> _Block:
+    """A form of address is given to the other party, as where a direct debit names its payer."""
+    if letters_and_digits(words.texts[name.span.indices[0]]) not in _FORMS_OF_ADDRESS:
+        return name
+    return _Block(name.span, name.vendor_share * weights.KEPT_IF_ADDRESSED)
 
 
 def _supported(name: _Block, evidence: float) -> _Block:
