@@ -80,3 +80,8 @@ def test_one_rate_is_found_in_a_heading_a_column_a_row_or_a_repeat(page):
 
 def test_other_lines_of_figures_do_not_spoil_a_summary():
     assert taxes(SUMS + "3 | 44 | 501\n200.00 | 7 | 14.00\n100.00 | 19 | 19.00") == BOTH
+
+
+def test_a_stray_figure_that_was_taken_for_a_tax_is_left_out():
+    page = "5.00{tax_part}\n200.00 | 14.00{tax_part} | 7%\n100.00 | 19.00{tax_part} | 19%\n"
+    assert taxes(page + SUMS) == BOTH

@@ -57,7 +57,10 @@ class TaxSplitter:
     def _amounts(self, tax: Candidate) -> list[Candidate]:
         groups = [terms for _, terms in tax_groups(self._ranked.get(Role.TAX_PART, []))]
         # The distinct ones go first: they hold a tax of zero, and hold it once.
-        for terms in groups[1:] + groups[:1]:
+        # Last come any two or three, in case a figure elsewhere was taken for a tax.
+        parts = groups[1][: weights.MOST_TAX_RATES] if groups else []
+        some = [list(terms) for count in (2, 3) for terms in combinations(parts, count)]
+        for terms in groups[1:] + groups[:1] + some:
             if len(terms) > 1 and same(sum([t.number or 0.0 for t in terms]), tax.number or 0.0):
                 return terms if len(terms) <= weights.MOST_TAX_RATES else [tax]
         return [tax]
