@@ -24,9 +24,15 @@ from tokengrid_export.exporter import export
 
 DOCUMENTS = 3
 SMALL_PAPER = msgspec.structs.replace(
-    PRESETS["paper"], grid_rows=96, grid_columns=32, width=8, embedding_width=16
+    PRESETS["paper"],
+    grid_rows=128,
+    grid_columns=64,
+    line_rows=1,
+    width=12,
+    embedding_width=16,
+    dropout=0,
 )
-_STEPS = 120
+_STEPS = 150
 
 
 @cache
