@@ -67,11 +67,8 @@ def main(
         return
     print(report(scale, done))
     if labelled:
-        trained = {
-            f"{name}, seed {one.seed}": runs.folder(scale, name, one.seed)
-            for name in ("tokengrid", "compact")
-            for one in done[name]
-        }
+        seeds_done = [one.seed for one in done["tokengrid"]]
+        trained = {f"tokengrid, seed {n}": runs.folder(scale, "tokengrid", n) for n in seeds_done}
         print(f"\n### {labelled.name}\n\n{compare_on_files(labelled, trained)}")
 
 

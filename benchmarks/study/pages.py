@@ -7,7 +7,6 @@ from random import Random
 
 import numpy as np
 import torch
-from msgspec.structs import replace
 from torch import Tensor
 
 from benchmarks.study.invoices import invoices
@@ -27,12 +26,10 @@ _MOST_IMAGES = 4000  # each takes 0.7 MB, and as long to draw as to learn from
 
 @cache
 def vocabulary(architecture: Architecture) -> Vocabulary:
-    """For a paper's network, with BERT's vectors at their full width: see `piece_vectors`."""
+    """With BERT's vectors at their full width: see `piece_vectors`."""
     if not architecture.reads_pieces:
         return build_vocabulary({"[UNK]": torch.zeros(architecture.embedding_width)}, architecture)
-    if architecture.kind == "paper":
-        architecture = replace(architecture, embedding_width=PRESETS["paper"].embedding_width)
-    return build_vocabulary(download_bert(), architecture)
+    return build_vocabulary(download_bert(), PRESETS["paper"])
 
 
 def piece_vectors(architecture: Architecture, training: Sequence[Sample]) -> Tensor:

@@ -41,6 +41,6 @@ def _f1s(model: str | Path, documents: list[Document], labels: Sequence[Label]) 
     judgements = []
     for result, label in zip(Extractor(model, "cpu").extract(documents), labels, strict=True):
         assert isinstance(result, Result)
-        judgements += judge(PAPERS_TAGS, result, label.fields, label.line_items)
-    scores = score(judgements, PAPERS_TAGS)
+        judgements += judge(DEFAULT_SCHEMA, result, label.fields, label.line_items)
+    scores = score([one for one in judgements if one.tag in PAPERS_TAGS.kinds], PAPERS_TAGS)
     return (f"{scores[group].f1:.3f}" if group in scores else "-" for group in (HEADER, ITEMS))

@@ -128,20 +128,17 @@ def score(
     network: Network, architecture: Architecture, schema: Schema, tiles: Iterable[pages.Labelled]
 ) -> Scores:
     """The papers' measures, for a network on the CPU."""
+    assert isinstance(network, GridNetwork)
     voted: list[Comparison] = []
     pooled: list[Comparison] = []
     overlaps = []
     for texts, sample in tiles:
         batch = collate([sample], architecture, torch.device("cpu"))
-        if isinstance(network, GridNetwork):
-            tags, items = network.logits(batch.ids, batch.geometry, batch.grid, batch.image)
-            cells, heatmaps = network.cells(tags), network.heatmaps(items)
-            winners = F.one_hot(cells.argmax(-1), cells.shape[-1]).float()
-            means = network.pool(cells, batch.geometry)
-            votes = network.pool(winners, batch.geometry) + means / 1000  # which settle a draw
-        else:
-            votes, heatmaps = network(batch.ids, batch.geometry)
-            means = votes
+        tags, items = network.logits(batch.ids, batch.geometry, batch.grid, batch.image)
+        cells, heatmaps = network.cells(tags), network.heatmaps(items)
+        winners = F.one_hot(cells.argmax(-1), cells.shape[-1]).float()
+        means = network.pool(cells, batch.geometry)
+        votes = network.pool(winners, batch.geometry) + means / 1000  # which settle a draw
         for comparisons, shares in ((voted, votes), (pooled, means)):
             prediction = Prediction(shares[0].numpy(), heatmaps.numpy())
             comparisons.append(compare(texts, [sample], prediction))

@@ -33,7 +33,6 @@ SYSTEMS = {
     "no-dice": System("paper", Objective(dice=False)),
     "with-image": System("with-image"),
     "mse": System("paper", Objective(heatmap="mse")),
-    "compact": System("compact"),
     **{name: System(name, Objective(smoothing_exponent=0), TOTAL_ONLY) for name in U_NETS},
 }
 
@@ -41,7 +40,7 @@ SYSTEMS = {
 class Scale(msgspec.Struct, frozen=True, kw_only=True):
     """What is smaller here than in the papers, and the budget of one run."""
 
-    minutes: float = 5.0  # of CPU time
+    minutes: float = 8.0  # of CPU time
     pages: int | None = None  # shown, repeats included; a run ends at the first of the two
     training_invoices: int = 24_000
     test_invoices: int = 500  # and as many to validate
@@ -50,10 +49,8 @@ class Scale(msgspec.Struct, frozen=True, kw_only=True):
     learning_rate: float = 8e-3
 
     def architecture(self, preset: str) -> Architecture:
-        """A preset or variant at this scale. The compact network is small as it is."""
+        """A preset or variant at this scale."""
         full = (PRESETS | VARIANTS)[preset]
-        if full.kind == "compact":
-            return full
         is_u_net = full.backbone == "u-net"
         return msgspec.structs.replace(
             full,
