@@ -97,7 +97,7 @@ def test_kill_9_of_a_step_loses_no_document(check):
 
 
 def test_five_times_the_sustainable_load_loses_no_document(check):
-    with two_servers("--max-wait=0.25") as servers:
+    with two_servers("--max-wait=0.05") as servers:
         with client_of(servers) as client:
             client.extract(DOCUMENTS[:200])  # warms the steps up
             began = time.monotonic()
