@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 import msgspec
+import uvloop
 from msgspec import Struct
 
 from tokengrid.errors import DocumentError
@@ -22,7 +22,7 @@ from tokengrid_client.load.sender import Reply, Request
 _PATH = "/v1/extract"
 _PART_HEAD = b'\r\nContent-Disposition: form-data; name="file"; filename="file"\r\n\r\n'
 _KINDS = ("text", "scan", "archive")  # a request is of the last kind that it holds
-_SURVEY_THREADS = 2
+_SURVEY_THREADS, _FILES_A_TURN = 2, 8
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,10 @@ class ApiLoadGenerator(Load):
         files_per_request: int = 1,
         processes: int | None = None,
     ) -> None:
-        with closing(target.caller()) as caller, ThreadPoolExecutor(_SURVEY_THREADS) as pool:
-            singles = list(filter(None, pool.map(partial(_survey, caller), files)))
+        turns = (files[at : at + _FILES_A_TURN] for at in range(0, len(files), _FILES_A_TURN))
+        with ThreadPoolExecutor(_SURVEY_THREADS) as pool:
+            surveyed = pool.map(lambda some: uvloop.run(_survey(target, some)), turns)
+            singles = [single for some in surveyed for single in some if single]
         if not singles:
             raise LoadError(NOTHING_READABLE)
         scans = sum(single.kind == "scan" for single in singles)
@@ -100,9 +102,9 @@ class _Caller:
     def connect(self, timeout_s: float) -> None:
         """Connections are made as they are needed."""
 
-    def ask(self, request: Request, timeout_s: float) -> Reply | str:
+    async def ask(self, request: Request, timeout_s: float) -> Reply | str:
         try:
-            _, answer = self.post(request.payloads, timeout_s)
+            _, answer = await self.post(request.payloads, timeout_s)
         except TimeoutError:
             return "deadline_exceeded"
         except OSError:
@@ -112,8 +114,8 @@ class _Caller:
         errors = [entry.error.code for entry in answer.results if entry.error]
         return Reply(sum(entry.pages for entry in answer.results), errors)
 
-    def post(self, contents: Sequence[bytes], timeout_s: float) -> tuple[Response, _Answer]:
-        response = self._poster.post(self._form(contents), timeout_s)
+    async def post(self, contents: Sequence[bytes], timeout_s: float) -> tuple[Response, _Answer]:
+        response = await self._poster.post(self._form(contents), timeout_s)
         try:
             answer = msgspec.json.decode(response.body, type=_Answer)
         except msgspec.DecodeError:
@@ -131,16 +133,21 @@ class _Caller:
         yield self._delimiter + b"--\r\n"
 
 
-def _survey(caller: _Caller, file: File) -> Request | None:
+async def _survey(target: ApiTarget, files: Sequence[File]) -> list[Request | None]:
+    with closing(target.caller()) as caller:
+        return [await _survey_one(caller, file) for file in files]
+
+
+async def _survey_one(caller: _Caller, file: File) -> Request | None:
     url = caller.target.url
     try:
         content = file.read()
-        response, answer = caller.post([content], caller.target.timeout_s)
+        response, answer = await caller.post([content], caller.target.timeout_s)
     except DocumentError as error:
         leave_out(file.source, error.message)
         return None
     except OSError as error:
-        raise ConnectError(f"no answer from {url}: {error}") from None
+        raise ConnectError(f"no answer from {url}: {str(error) or 'timed out'}") from None
     if answer.error and answer.error.code != "too_large":
         raise ConnectError(f"{url} answers {response.status}: {answer.error.message}")
     if pages := sum(entry.pages for entry in answer.results):

@@ -1,12 +1,11 @@
 """POSTs to one URL, through no proxy, on connections that stay open.
 
-`http.client` takes twice the CPU time, and under overload a local server would pay for it.
+A general HTTP client takes several times the CPU time, which a local server would lack.
 """
 
-import socket
+import asyncio
 import ssl
 import time
-from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,7 +16,6 @@ import httptools
 from tokengrid_client.connection import ConnectError, to_metadata
 
 _PORTS = {"http": 80, "https": 443}
-_READ_BYTES = 2**16
 # Servers close idle connections, and the race with that would count as a failure.
 _FRESH_S = 2
 
@@ -42,7 +40,7 @@ class Response:
 
 
 class Poster:
-    """Threads may share one. Each request in flight has a connection of its own."""
+    """The tasks of one event loop may share one. Each call in flight has its own connection."""
 
     def __init__(self, url: str, ca: str | Path | None, headers: Mapping[str, str]) -> None:
         try:
@@ -60,58 +58,70 @@ class Poster:
         lines = [f"POST {parts._replace(scheme='', netloc='').geturl()} HTTP/1.1"]
         lines += (f"{name}: {value}" for name, value in fields.items())
         self._head = "\r\n".join(lines).encode()
-        self._idle: deque[tuple[socket.socket, float]] = deque()
+        self._idle: list[tuple[_Line, float]] = []
 
-    def post(self, pieces: Iterable[bytes], timeout_s: float) -> Response:
+    async def post(self, pieces: Iterable[bytes], timeout_s: float) -> Response:
         """The answer to the body that these pieces make. Raises `OSError`."""
         body = list(pieces)
         length = b"\r\ncontent-length: %d\r\n\r\n" % sum(map(len, body))
-        connection = self._reuse() or self._connect(timeout_s)
-        try:
-            connection.settimeout(timeout_s)
-            connection.sendall(b"".join([self._head, length, *body]))
-            response = _receive(connection)
-        except BaseException:
-            connection.close()
-            raise
+        async with asyncio.timeout(timeout_s):
+            line = self._reuse() or await self._connect()
+            try:
+                response = await line.ask(b"".join([self._head, length, *body]))
+            except BaseException:
+                line.transport.abort()
+                raise
         if response.headers.get(b"connection", b"").lower() == b"close":
-            connection.close()
+            line.transport.abort()
         else:
-            self._idle.append((connection, time.monotonic()))
+            self._idle.append((line, time.monotonic()))
         return response
 
     def close(self) -> None:
         """Hang up the idle connections."""
-        while connection := self._reuse():
-            connection.close()
+        while line := self._reuse():
+            line.transport.abort()
 
-    def _reuse(self) -> socket.socket | None:
-        while True:
-            try:
-                connection, since = self._idle.pop()
-            except IndexError:
-                return None
-            if time.monotonic() - since < _FRESH_S:
-                return connection
-            connection.close()
+    def _reuse(self) -> "_Line | None":
+        while self._idle:
+            line, since = self._idle.pop()
+            if time.monotonic() - since < _FRESH_S and not line.transport.is_closing():
+                return line
+            line.transport.abort()
+        return None
 
-    def _connect(self, timeout_s: float) -> socket.socket:
-        connection = socket.create_connection(self._address, timeout_s)
-        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        if self._tls:
-            return self._tls.wrap_socket(connection, server_hostname=self._address[0])
-        return connection
+    async def _connect(self) -> "_Line":
+        loop = asyncio.get_running_loop()
+        transport, line = await loop.create_connection(_Line, *self._address, ssl=self._tls)
+        line.transport = transport
+        return line
 
 
-def _receive(connection: socket.socket) -> Response:
-    response = Response()
-    parser = httptools.HttpResponseParser(response)
-    while not response.complete:
-        if not (data := connection.recv(_READ_BYTES)):
-            raise ConnectionError("the server hung up")
+class _Line(asyncio.Protocol):
+    """One connection, with at most one call on it."""
+
+    transport: asyncio.Transport
+    _answer: asyncio.Future[Response] | None = None
+
+    def ask(self, call: bytes) -> asyncio.Future[Response]:
+        self._response = Response()
+        self._parser = httptools.HttpResponseParser(self._response)
+        self._answer = asyncio.get_running_loop().create_future()
+        self.transport.write(call)
+        return self._answer
+
+    def data_received(self, data: bytes) -> None:
+        if not self._answer or self._answer.done():
+            return
         try:
-            parser.feed_data(data)
+            self._parser.feed_data(data)
         except httptools.HttpParserError:
-            raise ConnectionError("the answer is not HTTP/1.1") from None
-    response.status = parser.get_status_code()
-    return response
+            self._answer.set_exception(ConnectionError("the answer is not HTTP/1.1"))
+            return
+        if self._response.complete:
+            self._response.status = self._parser.get_status_code()
+            self._answer.set_result(self._response)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        if self._answer and not self._answer.done():
+            self._answer.set_exception(ConnectionError("the server hung up"))

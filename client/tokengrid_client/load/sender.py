@@ -1,11 +1,10 @@
 """One process's share of a load. Requests are never retried."""
 
+import asyncio
 import random
-import threading
 import time
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import cycle
 from typing import NamedTuple, Protocol
@@ -13,6 +12,9 @@ from typing import NamedTuple, Protocol
 # Of one process. In an open loop, further requests wait here, and their latency counts it.
 MAX_IN_FLIGHT = 512
 NOT_SENT = "not_sent"
+
+# An event loop's timers are this coarse, so a request may leave so much early.
+_TICK_S = 0.001
 
 
 class Request(NamedTuple):
@@ -31,12 +33,12 @@ class Reply(NamedTuple):
 
 
 class Caller(Protocol):
-    """A way to a server, which threads share."""
+    """A way to a server, which the tasks of one event loop share."""
 
     def connect(self, timeout_s: float) -> None:
         """Shake hands now, so that no measured request does. A failure shows in those."""
 
-    def ask(self, request: Request, timeout_s: float) -> Reply | str:
+    async def ask(self, request: Request, timeout_s: float) -> Reply | str:
         """The reply, or the cause of the request's failure."""
 
 
@@ -74,50 +76,47 @@ class Sender:
         self._timeout_s = timeout_s
         self._requests = cycle(requests)
         self._random = random.Random(seed)
-        self._pool = ThreadPoolExecutor(MAX_IN_FLIGHT)
-        self._lock = threading.Lock()
+        self._places = asyncio.Semaphore(MAX_IN_FLIGHT)
 
-    def run(self, order: Order) -> Tally:
+    async def run(self, order: Order) -> Tally:
         """Carry out the order, and wait for its last replies."""
         tally = Tally()
         # Uniform times are a Poisson process with its count fixed: bursty, at an exact rate.
         offsets = sorted(self._random.uniform(0, order.seconds) for _ in range(order.arrivals))
         started, cpu_started = time.perf_counter(), time.process_time()
         end = started + order.seconds
-        calls: deque[Future[object]] = deque(
-            self._pool.submit(self._repeat, end, tally) for _ in range(order.concurrency)
-        )
-        for offset in offsets:
-            time.sleep(max(0, started + offset - time.perf_counter()))
-            calls.append(self._pool.submit(self._send, started + offset, tally))
-            while calls and calls[0].done():
-                calls.popleft().result()
-        for call in calls:
-            call.result()
-        time.sleep(max(0, end - time.perf_counter()))
-        tally.seconds = time.perf_counter() - started
+        async with asyncio.TaskGroup() as calls:
+            for _ in range(order.concurrency):
+                calls.create_task(self._repeat(end, tally))
+            for offset in offsets:
+                due = started + offset
+                while (wait_s := due - time.perf_counter()) > _TICK_S:
+                    await asyncio.sleep(wait_s - _TICK_S / 2)
+                calls.create_task(self._send(min(due, time.perf_counter()), tally))
+        await asyncio.sleep(end - time.perf_counter())
+        tally.seconds = max(time.perf_counter() - started, order.seconds)
         tally.cpu_s = time.process_time() - cpu_started
         return tally
 
-    def _repeat(self, end: float, tally: Tally) -> None:
-        while self._send(time.perf_counter(), tally) < end:
+    async def _repeat(self, end: float, tally: Tally) -> None:
+        while await self._send(time.perf_counter(), tally) < end:
             pass
 
-    def _send(self, due: float, tally: Tally) -> float:
+    async def _send(self, due: float, tally: Tally) -> float:
         """Latency and the deadline count from `due`. Returns when the request ended."""
-        lag_s = time.perf_counter() - due
-        request, left_s = next(self._requests), self._timeout_s - lag_s
-        reply = self._caller.ask(request, left_s) if left_s > 0 else NOT_SENT
+        async with self._places:
+            lag_s = time.perf_counter() - due
+            request, left_s = next(self._requests), self._timeout_s - lag_s
+            reply = await self._caller.ask(request, left_s) if left_s > 0 else NOT_SENT
         ended = time.perf_counter()
-        with self._lock:
-            tally.lags_s.append(lag_s)
-            if isinstance(reply, str):
-                tally.failed_requests[reply] += 1
-                tally.failure_latencies_s.append(ended - due)
-                return ended
-            tally.latencies_s.append(ended - due)
-            if request.kind:
-                tally.latencies_by_kind_s[request.kind].append(ended - due)
-            tally.pages += reply.pages
-            tally.failed_documents.update(reply.errors)
+        tally.lags_s.append(lag_s)
+        if isinstance(reply, str):
+            tally.failed_requests[reply] += 1
+            tally.failure_latencies_s.append(ended - due)
+            return ended
+        tally.latencies_s.append(ended - due)
+        if request.kind:
+            tally.latencies_by_kind_s[request.kind].append(ended - due)
+        tally.pages += reply.pages
+        tally.failed_documents.update(reply.errors)
         return ended

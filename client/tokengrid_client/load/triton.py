@@ -1,6 +1,8 @@
 """Load on Triton: documents, along the client's own path."""
 
+import asyncio
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Self
@@ -11,7 +13,7 @@ from tokengrid_client.batching import Parcel, pack
 from tokengrid_client.client import Client
 from tokengrid_client.connection import Connection, Tls
 from tokengrid_client.load.generator import Load, LoadError, in_groups
-from tokengrid_client.load.sender import Reply, Request
+from tokengrid_client.load.sender import MAX_IN_FLIGHT, Reply, Request
 from tokengrid_client.wire import RequestError
 
 
@@ -71,17 +73,21 @@ class LoadGenerator(Load):
             return super().__enter__()
 
 
-@dataclass(frozen=True)
 class _Caller:
-    connection: Connection
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._threads = ThreadPoolExecutor(MAX_IN_FLIGHT)
 
     def connect(self, timeout_s: float) -> None:
         with suppress(RequestError):
-            self.connection.greet(timeout_s)
+            self._connection.greet(timeout_s)
 
-    def ask(self, request: Request, timeout_s: float) -> Reply | str:
+    async def ask(self, request: Request, timeout_s: float) -> Reply | str:
+        return await asyncio.wrap_future(self._threads.submit(self._ask, request, timeout_s))
+
+    def _ask(self, request: Request, timeout_s: float) -> Reply | str:
         try:
-            outcomes = self.connection.infer(request.payloads, timeout_s)
+            outcomes = self._connection.infer(request.payloads, timeout_s)
         except RequestError as error:
             return str(error.status.name).lower()
         return Reply(

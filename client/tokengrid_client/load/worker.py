@@ -8,6 +8,8 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
+import uvloop
+
 from tokengrid_client.load.sender import Sender
 
 
@@ -32,8 +34,9 @@ def _main() -> None:
     caller.connect(target.timeout_s)
     sender = Sender(caller, requests, target.timeout_s, seed)
     _answer(None)
+    loop = uvloop.new_event_loop()
     while True:
-        _answer(sender.run(messages.get()))
+        _answer(loop.run_until_complete(sender.run(messages.get())))
 
 
 if __name__ == "__main__":
