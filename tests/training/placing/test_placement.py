@@ -153,3 +153,10 @@ def test_values_alone_recover_the_tags_of_generated_invoices():
                 right += (text, tag) in true
     assert placed / given > 0.98
     assert right / sure > 0.98
+
+
+def test_a_number_that_ends_like_the_year_is_not_drawn_into_the_date():
+    values = {"purchase_order": "128/2025", "due_date": "2025-03-12"}
+    placement = labelled("Order 128/2025. Due on 12 March of 2025", values).placement
+    assert tagged(placement, "purchase_order") == "128/2025."
+    assert tagged(placement, "due_date") == "12 March of 2025"

@@ -88,11 +88,14 @@ class Finder:
             )
             if match := next(matches, None):
                 found.append(match)
-        # A number beside a date may also end like the year, and its run then holds the date's.
+        # A number beside a date may also end like the year, and its run then reaches into the date.
         return [
             one
             for at, one in enumerate(found)
-            if not any({*o.words} < {*one.words} for o in found[max(at - 2, 0) : at + 3])
+            if not any(
+                len(other.words) < len(one.words) and {*other.words} & {*one.words}
+                for other in found[max(at - 2, 0) : at + 3]
+            )
         ]
 
     @cached_property
