@@ -19,9 +19,9 @@ def test_a_word_that_may_hold_an_unknown_value_is_not_taught_as_background():
     assert settled([BACKGROUND] * 3, beliefs, ["net"]) == [IGNORED, IGNORED, BACKGROUND]
 
 
-def test_a_tag_that_the_label_rules_out_is_corrected_to_the_likeliest_allowed_one():
-    beliefs = [[0.05, 0.15, 0.8], [0.15, 0.05, 0.8], [1, 0, 0]]
-    assert settled([BACKGROUND, BACKGROUND, TOTAL], beliefs, ["net"]) == [NET, BACKGROUND, TOTAL]
+def test_a_tag_that_the_label_rules_out_is_corrected_and_no_value_is_invented_for_it():
+    beliefs = [[0.05, 0.15, 0.8], [0.05, 0.8, 0.15], [1, 0, 0]]
+    assert settled([BACKGROUND, BACKGROUND, TOTAL], beliefs, ["net"]) == [BACKGROUND, NET, TOTAL]
 
 
 def test_two_fields_with_one_value_each_get_a_place_of_their_own():

@@ -36,6 +36,9 @@ def settle(tags: Ints, probabilities: Floats, placement: Placement, schema: Sche
     # A word in doubt teaches only if the network gives it a tag that it cannot have.
     possible = probabilities * allowed
     teaches = (possible.sum(1) < _SURE) | (possible[:, _BACKGROUND] > _SURE) | (allowed.sum(1) == 1)
+    # It then gets a field only if that was its likeliest tag, or training would invent values.
+    fields = [index[tag] for tag in placement.open_tags if tag in schema.kinds]
+    possible[:, fields] *= probabilities.argmax(1)[:, None] == np.array(fields, np.int64)
     in_doubt = (tags == _BACKGROUND) | (tags >= len(schema.tags))
     targets = np.where(in_doubt, np.where(teaches, possible.argmax(1), IGNORED), tags)
 
