@@ -34,7 +34,7 @@ def python(code, folder=ROOT, **environment):
 
 @needs_extensions
 def test_the_sources_give_the_results_that_their_extensions_do():
-    fast_files, fast = python(SCRIPT).stdout.splitlines()
+    fast_files, fast = python(SCRIPT, PYTHONMALLOC="debug").stdout.splitlines()
     slow_files, slow = python(SCRIPT, **{compiled.SWITCH: "1"}).stdout.splitlines()
     assert (fast_files, slow_files) == ("False False", "True True")
     assert fast == slow

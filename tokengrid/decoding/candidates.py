@@ -28,6 +28,8 @@ def read_span(words: Words, span: Span, kind: Kind, conventions: Conventions) ->
         span = _whole_number(words, span)
     elif kind == "iban":
         span = _whole_iban(words, span)
+    elif kind == "tax_id":
+        span = _whole_tax_id(words, span, conventions)
     text = words.text(span.indices)
     value = read_value(kind, text, conventions)
     if value is None:
@@ -115,6 +117,18 @@ def _whole_iban(words: Words, span: Span) -> Span:
         ]
         if covered[0] <= last and covered[-1] >= first:
             return _with(span, covered)
+    return span
+
+
+def _whole_tax_id(words: Words, span: Span, conventions: Conventions) -> Span:
+    """Take in the groups of digits that follow, if its check digits come right with them."""
+    following = words.beside(span.indices[-1], 1, weights.MOST_TAX_ID_GROUPS)
+    if not following or not words.texts[following[0]].isdecimal():
+        return span
+    for count in range(len(following) + 1):
+        indices = span.indices + following[:count]
+        if check_digits("tax_id", read_value("tax_id", words.text(indices), conventions) or ""):
+            return _with(span, indices) if count else span
     return span
 
 

@@ -12,17 +12,15 @@ from tokengrid.decoding.header.choice import choose_header, rank_fields
 from tokengrid.decoding.header.currency import place_currency, settle_currency
 from tokengrid.decoding.header.parties import PARTY_ROLES, find_parties
 from tokengrid.decoding.header.ranking import SpanFinder
+from tokengrid.decoding.header.totals import borne_out
 from tokengrid.decoding.legend import Legend
 from tokengrid.decoding.review import REQUIRED, Reviewer
 from tokengrid.decoding.spans import Chosen, Ranked, Spans, Words, numbers_of
-from tokengrid.decoding.table.completeness import (
-    confirmed_keys,
-    lone_row,
-    real_rows,
-    with_missed_rows,
-)
+from tokengrid.decoding.table.completeness import confirmed_keys, real_rows
 from tokengrid.decoding.table.figures import settle_figures
 from tokengrid.decoding.table.line_item import LineItem, sum_of
+from tokengrid.decoding.table.missed import lone_row, with_missed_rows
+from tokengrid.decoding.table.posted import posted_tax
 from tokengrid.decoding.table.rows import find_items
 from tokengrid.decoding.taxes import TaxSplitter
 from tokengrid.decoding.titles import cautions, document_type
@@ -83,13 +81,19 @@ class Decoder:
         sums = Sums(numbers_of(chosen), conventions.currency)
         items = real_rows(items, sums)
         described = legend.columns.get(Role.ITEM_DESCRIPTION)
-        if described and items:
-            items = with_missed_rows(words, items, chosen, sums, conventions)
-        elif described and Role.ITEM_AMOUNT in legend.columns:
+        if described and Role.ITEM_AMOUNT in legend.columns:
             descriptions = prediction.probabilities[:, described.index]
-            items = lone_row(words, descriptions, chosen, conventions)
+            if items:
+                items = with_missed_rows(words, descriptions, items, chosen, sums, conventions)
+            else:
+                items = lone_row(words, descriptions, chosen, conventions)
         items = sorted(items, key=LineItem.first)
+        if Role.TAX not in chosen and Role.TAX in legend.fields and (tax := posted_tax(items)):
+            chosen[Role.TAX] = tax
+            sums = Sums(numbers_of(chosen), conventions.currency)
         taxes = TaxSplitter(words, spans, ranked, chosen, sums, items, conventions).split()
+        if not header.is_exact:
+            chosen = borne_out(chosen, sum_of(items), taxes)
 
         reasons += self._ambiguities(chosen, conventions)
         reasons += ["previous_balance"] if header.may_hold_balance else []

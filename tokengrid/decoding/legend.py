@@ -64,6 +64,7 @@ class Legend:
         self.columns: Final = dict(keyed(item_tag(n), n, k) for n, k in schema.line_items.items())
         self.cues: Final = dict(keyed(r, r, k) for r, k in _CUE_KINDS.items() if r in schema.cues)
         self.mentions: Final = [indices[tag] for tag, role in roles.items() if role in _MENTIONS]
+        self.other_date: Final = indices.get(Role.OTHER_DATE)
 
     def keys_of(self, kind: Kind) -> list[str]:
         """The keys of the header fields of one kind."""

@@ -43,6 +43,7 @@ KEPT_IF_MISSHAPEN: Final[dict[Kind, float]] = {
     "address": 0.2,
 }
 MOST_IBAN_WORDS: Final = 9
+MOST_TAX_ID_GROUPS: Final = 3
 MOST_DATE_WORDS: Final = 4
 
 # Evidence for a value: the share of the doubt about it that goes.
@@ -58,6 +59,8 @@ KEPT_ON_LATER_PAGE: Final = 0.9
 SHORT_TEXT_PENALTY: Final = 0.25  # over the root of its words: the whole name beats the logo
 RIVAL_PENALTY: Final = 0.5
 RIVAL_SHARPNESS: Final = 0.3
+LEAST_KIN_LETTERS: Final = 5  # names that start with these are one party's
+KEPT_IF_ONE_CHARACTER: Final = 0.8  # by an identifier, against its rivals
 LEAST_SCORE: Final = 0.4
 # Nearly every invoice has these, so a weaker answer is more often right than none.
 LEAST_SCORES: Final[dict[str, float]] = {
@@ -92,10 +95,13 @@ BALANCE_BONUS: Final = 3.0
 BARE_BALANCE_BONUS: Final = 1.2  # without a tax one number stands twice, or no subtotal is used
 NET_BONUS: Final = 0.5  # of a sum of goods and a net total after the extras, the second wins
 ROWS_BONUS: Final = 0.1
+PAID_BONUS: Final = 3.0  # of a total that one payment has settled
 KEPT_WITHOUT_TOTAL: Final = 0.05  # nearly every invoice prints one, so a weak one beats none
 KEPT_WITHOUT_SUM: Final = 0.8
 LEAST_ABSENCE: Final = 0.002
 DUE_AS_TOTAL: Final = 0.15
+PAID_AS_TOTAL: Final = 0.1
+OTHER_SUM_AS_TAX: Final = 0.3
 LESS_BALANCE_AS_TOTAL: Final = 0.5
 LEAST_TAX_PART: Final = 0.3
 # Which taxes by rate make the whole tax, since a summary often prints each of them twice.
@@ -106,6 +112,7 @@ DISTINCT_TAX_PARTS: Final = 0.9
 
 # Taxes by rate.
 UNTAGGED_SCORE: Final = 0.7  # of what the network missed and its place or arithmetic found
+POSTED_TAX_SCORE: Final = 0.6  # so low that it needs review
 MOST_TAX_RATES: Final = 8
 MOST_WORDS_AROUND_TAX: Final = 80
 MOST_SUMMARY_FIGURES: Final = 6

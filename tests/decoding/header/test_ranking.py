@@ -234,3 +234,23 @@ def test_an_address_keeps_a_doubtful_first_word_and_a_name_does_not():
         "vendor_name": "Acme",
         "vendor_address": "Quayside 4 Bath",
     }
+
+
+def test_another_likely_vendor_lowers_the_confidence_and_a_logo_of_the_same_does_not():
+    def confidence(other):
+        page = f"Norvik~Tools~AB{{vendor_name}}\nInvoice\nThanks\n{other}{{vendor_name=0.9}}"
+        return decode(page).fields["vendor_name"].confidence
+
+    assert confidence("Ferro~Works") < 0.9 < confidence("NORVIK")
+
+
+def test_a_number_of_one_character_gives_way_to_a_longer_one():
+    result = decode("A-1017{invoice_number=0.9}\nSerial 0{invoice_number}")
+    assert result.fields["invoice_number"].value == "A-1017"
+
+
+@pytest.mark.parametrize(("rest", "value"), [("976", "DE136695976"), ("977", "DE136695")])
+def test_a_tax_id_takes_the_digits_that_complete_its_check(rest, value):
+    assert values(decode(f"DE~136~695{{vendor_tax_id}} {rest} 12").fields) == {
+        "vendor_tax_id": value
+    }

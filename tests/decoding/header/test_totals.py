@@ -114,3 +114,52 @@ def test_a_total_that_may_hold_a_previous_balance_needs_review(more, flagged):
     result = decode(f"80.00{{previous_balance}}\n150.00{{total}}\n{more}")
     assert result.fields["total"].value == "150.00"
     assert ("previous_balance" in result.review_reasons) == flagged
+
+
+@pytest.mark.parametrize("slip", ["", "0.00{total}", "-59.00{total}"])
+def test_the_payment_that_settles_a_bill_is_its_total_where_no_other_is_printed(slip):
+    result = decode(f"""
+        * Room{{item.description}} | 59.00{{item.amount}}
+        Card | -59.00{{paid}}
+        Balance | 0.00{{amount_due}}
+        {slip}
+    """)
+    assert (result.fields["total"].value, result.document_type) == ("59.00", "invoice")
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "10.00{amount_due}",
+        "0.00{amount_due}\n20.00{paid}",
+        "0.00{amount_due}\n9.00{previous_balance}",
+    ],
+)
+def test_a_payment_is_no_total_if_it_is_a_part_or_also_settles_an_earlier_bill(rest):
+    assert values(decode(f"59.00{{paid}}\n{rest}").fields).get("total") != "59.00"
+
+
+def test_the_total_that_was_paid_beats_the_gross_of_one_tax_rate():
+    result = decode("""
+        130.00{total=0.7}
+        -130.00{paid}
+        0.00{amount_due}
+        100.00{subtotal=0.2} | 20.00{tax_part} | 120.00{total=0.9}
+    """)
+    assert result.fields["total"].value == "130.00"
+
+
+def test_a_tax_that_was_taken_for_a_total_is_found_by_the_sum():
+    result = decode("100.00{subtotal}\n16.00{total}\n116.00{total=0.3}")
+    assert values(result.fields) == {"subtotal": "100.00", "tax": "16.00", "total": "116.00"}
+
+
+def test_a_sum_that_includes_its_tax_is_no_subtotal():
+    result = decode("Sum 119.00{subtotal}\nincl. 19% | 19.00{tax=0.7}\nTotal 119.00{total}")
+    assert values(result.fields) == {"tax": "19.00", "total": "119.00"}
+    assert result.fields["tax"].confidence > 0.9
+
+
+def test_a_tax_that_neither_rate_nor_sum_explains_fails_the_check():
+    result = decode("Sum 119.00{subtotal}\nVAT 19% | 22.61{tax}\nTotal 119.00{total}")
+    assert statuses(result)["totals"] == "failed"

@@ -1,4 +1,4 @@
-"""Keeps what is still owed from earlier bills, which were booked before, out of the total."""
+"""Payments and earlier bills, which set the amount due apart from this bill's own total."""
 
 from decimal import Decimal
 
@@ -14,6 +14,32 @@ def carried_over(ranked: Ranked) -> list[Decimal]:
     paid = sum([abs(payment) for payment in _likely(ranked.get(Role.PAID, []))])
     carried = list(dict.fromkeys([balance - paid for balance in balances] + balances))
     return carried if all(carried) else []
+
+
+def settled(ranked: Ranked) -> Candidate | None:
+    """The payment, without its sign, after which nothing is due. That was the total."""
+    payments = [one for one in ranked[Role.PAID] if one.number and one.score > weights.LIKELY]
+    if (
+        not payments
+        or _likely(ranked.get(Role.AMOUNT_DUE, [])[:1]) != [0]
+        or any(_likely(ranked.get(Role.PREVIOUS_BALANCE, [])))
+    ):
+        return None
+    paid = max(payments, key=lambda one: abs(one.number or 0.0))
+    amount = abs(Decimal(paid.value or 0))
+    # Of several, the largest may be their sum, which then stands among the other sums too.
+    is_alone = all(abs(one.number or 0.0) == float(amount) for one in payments)
+    if not is_alone and amount not in _likely(ranked.get(Role.SUBTOTAL, [])):
+        return None
+    return Candidate(paid.span, paid.text, f"{amount:f}", paid.score, float(amount))
+
+
+def with_payment(totals: list[Candidate], paid: Candidate, has_charges: bool) -> list[Candidate]:
+    """The totals of a settled bill. A zero is its balance, and beside charges a credit is paid."""
+    kept = [one for one in totals if one.number and (one.number > 0 or not has_charges)]
+    if any(abs(one.number or 0.0) == paid.number for one in kept):
+        return kept
+    return [paid.scored(paid.score * weights.PAID_AS_TOTAL), *kept]
 
 
 def without_carried(owed: Candidate, carried: Decimal) -> Candidate:

@@ -7,10 +7,16 @@ from typing import Final, final
 
 from tokengrid.decoding import weights
 from tokengrid.decoding.arithmetic import EXTRAS, Sums, TableSum
-from tokengrid.decoding.header.balance import carried_over, is_left_out, without_carried
+from tokengrid.decoding.header.balance import (
+    carried_over,
+    is_left_out,
+    settled,
+    with_payment,
+    without_carried,
+)
 from tokengrid.decoding.header.parties import separated, with_buyers_tax_id
 from tokengrid.decoding.header.ranking import less_rivals, rank_values, read_spans
-from tokengrid.decoding.header.totals import TOTALS, choose_totals, summed, tax_groups
+from tokengrid.decoding.header.totals import TOTALS, choose_totals, missed_taxes, summed, tax_groups
 from tokengrid.decoding.legend import Legend
 from tokengrid.decoding.spans import Candidate, Chosen, Ranked, Spans, Words, numbers_of
 from tokengrid.schema import Role
@@ -23,8 +29,9 @@ _BESIDE_TOTALS: Final = (*EXTRAS, Role.WITHHOLDING_TAX)
 class Header:
     """The chosen fields, with their final scores."""
 
-    def __init__(self, fields: Chosen, may_hold_balance: bool) -> None:
+    def __init__(self, fields: Chosen, is_exact: bool, may_hold_balance: bool) -> None:
         self.fields: Final = fields
+        self.is_exact: Final = is_exact  # its sums add up to the cent
         self.may_hold_balance: Final = may_hold_balance  # the total, that of an earlier bill
 
 
@@ -65,11 +72,15 @@ def choose_header(ranked: Ranked, table: TableSum, legend: Legend, currency: str
         and found[0].score >= weights.LEAST_SCORES.get(key, weights.LEAST_SCORE)
     }
     carried = carried_over(ranked) if Role.PREVIOUS_BALANCE in ranked else []
-    totals, is_exact = choose_totals(
-        ranked | {Role.TOTAL: _totals(ranked, legend, carried)},
-        Sums(numbers_of(likeliest), currency),
-        table,
-    )
+    sums = ranked | {Role.TOTAL: _totals(ranked, legend, carried)}
+    paid = settled(ranked) if Role.PAID in ranked and Role.TOTAL in legend.fields else None
+    if paid is not None:
+        sums[Role.TOTAL] = with_payment(sums[Role.TOTAL], paid, table.total > 0)
+    extras = Sums(numbers_of(likeliest), currency)
+    totals, is_exact = choose_totals(sums, extras, table, paid)
+    if not is_exact and Role.TAX in legend.fields and (missed := missed_taxes(sums, extras)):
+        sums[Role.TAX] = missed + ranked.get(Role.TAX, [])
+        totals, is_exact = choose_totals(sums, extras, table, paid)
     # An unreadable total stays, to show where it is printed.
     chosen = {k: one for k, one in likeliest.items() if k not in TOTALS or one.value is None}
     chosen = _with_extras(_with_due_date(chosen | totals), ranked, table, currency)
@@ -80,12 +91,14 @@ def choose_header(ranked: Ranked, table: TableSum, legend: Legend, currency: str
     fields = {
         key: one.supported(weights.ARITHMETIC_EVIDENCE)
         if is_exact and key in totals
-        else less_rivals(one, ranked.get(key, []), legend.fields[key].kind)
+        else less_rivals(one, ranked.get(key, []), legend.fields[key])
         for key, one in chosen.items()
     }
     if Role.BUYER_TAX_ID in legend.fields:
         fields = with_buyers_tax_id(fields)
-    return Header(fields, bool(carried) and not is_exact and not is_left_out(carried, fields))
+    return Header(
+        fields, is_exact, bool(carried) and not is_exact and not is_left_out(carried, fields)
+    )
 
 
 def _totals(ranked: Ranked, legend: Legend, carried: list[Decimal]) -> list[Candidate]:

@@ -13,7 +13,7 @@ from tokengrid.decoding.candidates import read_span
 from tokengrid.decoding.legend import Tag
 from tokengrid.decoding.spans import Candidate, Span, Spans, Words, best_first
 from tokengrid.schema import Kind, Role
-from tokengrid.values import Conventions, check_digits
+from tokengrid.values import Conventions, check_digits, letters_and_digits
 
 _BIC: Final = re.compile(r"[A-Z]{6}[A-Z\d]{2}(?:[A-Z\d]{3})?")
 _BIC_CAPTION: Final = re.compile(r"^(?:(?:BIC|SWIFT|CODE)[-/.]*)+(?=.{8})")
@@ -75,18 +75,36 @@ def rank_values(words: Words, candidates: list[Candidate], kind: Kind) -> list[C
     return sorted(by_value.values(), key=lambda one: -_preference(words, one, kind))
 
 
-def less_rivals(chosen: Candidate, candidates: list[Candidate], kind: Kind) -> Candidate:
+def less_rivals(chosen: Candidate, candidates: list[Candidate], tag: Tag) -> Candidate:
     """The value, with its score lowered by how likely the best different value is."""
-    # Some kinds have several right spellings or values.
-    if kind in ("address", "text", "iban") or candidates == [chosen]:
+    rival = _rival(chosen, candidates, tag)
+    if not rival:
         return chosen
-    if kind == "tax_id" and check_digits(kind, chosen.value or ""):
-        return chosen  # a party has a VAT id beside its other tax numbers
-    rival = max([other.score for other in candidates if other is not chosen], default=0.0)
     # A document has one such value, so a rival counts by how its doubt compares with the chosen's.
     doubts = (1 - chosen.score + weights.SCORE_MARGIN) / (1 - rival + weights.SCORE_MARGIN)
     weight = min(1.0, math.pow(doubts, weights.RIVAL_SHARPNESS))
     return chosen.scored(chosen.score * (1 - weights.RIVAL_PENALTY * rival * weight))
+
+
+def _rival(chosen: Candidate, candidates: list[Candidate], tag: Tag) -> float:
+    """The best score of a value that would make the chosen one wrong."""
+    if candidates == [chosen]:
+        return 0.0
+    others = [other for other in candidates if other is not chosen]
+    if tag.key == Role.VENDOR_NAME:
+        others = [other for other in others if not _are_kin(chosen.text, other.text)]
+    elif tag.kind in ("address", "text", "iban"):
+        return 0.0  # these have several right spellings or values
+    elif tag.kind == "tax_id" and check_digits(tag.kind, chosen.value or ""):
+        return 0.0  # a party has a VAT id beside its other tax numbers
+    return max([other.score for other in others], default=0.0)
+
+
+def _are_kin(name: str, other: str) -> bool:
+    """Whether they are forms of one name, as a logo and a legal name often are."""
+    first, second = letters_and_digits(name), letters_and_digits(other)
+    start = weights.LEAST_KIN_LETTERS
+    return first[:start] == second[:start] or first in second or second in first
 
 
 def _identity(candidate: Candidate, kind: Kind) -> str | float | None:
@@ -105,6 +123,8 @@ def _preference(words: Words, candidate: Candidate, kind: Kind) -> float:
         preference *= weights.KEPT_ON_LATER_PAGE
     if kind in ("address", "text"):
         preference *= 1 - weights.SHORT_TEXT_PENALTY / len(candidate.span.indices) ** 0.5
+    elif kind == "identifier" and len(candidate.text) == 1:
+        preference *= weights.KEPT_IF_ONE_CHARACTER
     return preference
 
 

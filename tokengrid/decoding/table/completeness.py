@@ -1,26 +1,24 @@
-"""Uses the table's sum to drop rows that are no line items, and to find ones that were missed."""
+"""Uses the table's sum to drop rows that are no line items, and to bear out the others."""
 
-from itertools import combinations, groupby
+from itertools import accumulate
 
-from tokengrid.arrays import Floats
 from tokengrid.decoding import weights
 from tokengrid.decoding.arithmetic import Sums, same
-from tokengrid.decoding.candidates import read_span, read_word
-from tokengrid.decoding.spans import Chosen, Span, Words, best_first
 from tokengrid.decoding.table.figures import FIGURES
 from tokengrid.decoding.table.line_item import LineItem, sum_of
 from tokengrid.schema import Role
-from tokengrid.values import Conventions
 
 
 def real_rows(items: list[LineItem], sums: Sums) -> list[LineItem]:
-    """The rows to keep. One that multiplies out is never dropped for the sum's sake."""
+    """The rows to keep. One that multiplies out is dropped only as a part of another."""
     if 2 * sum(item.figures.amount is not None for item in items) > len(items):
         items = [item for item in items if _has_value(item)]
-    if len(items) < 2 or not sums.rows_gap(sum_of(items)):
+    if len(items) < 2:
         return items
+    if not sums.rows_gap(sum_of(items)):
+        return _without_taxes(items, sums)
     # Tax summaries, payments and annexes follow the table; a section's sum stands within it.
-    options: list[list[LineItem]] = []
+    options = _without_repeats(items)
     for count in range(1, min(len(items), weights.MOST_DROPPED_ROWS + 1)):
         if items[-count].gap == 0:
             break
@@ -31,59 +29,46 @@ def real_rows(items: list[LineItem], sums: Sums) -> list[LineItem]:
     return next((rest for rest in options if sums.rows_gap(sum_of(rest)) == 0), items)
 
 
-def with_missed_rows(
-    words: Words, items: list[LineItem], header: Chosen, sums: Sums, conventions: Conventions
-) -> list[LineItem]:
-    """The rows, with one or two more lines of text and an amount if those make the sum."""
-    if sums.subtotal is None and sums.tax is None:
-        return items  # the line that makes up the total may well be a tax
-    if not sums.rows_gap(sum_of(items)):
+def _without_repeats(items: list[LineItem]) -> list[list[LineItem]]:
+    """The rows without the sums that head sections, those that end them, or a package's parts."""
+    amounts = [item.figures.amount or 0.0 for item in items]
+    most = weights.MOST_DROPPED_ROWS
+    heads: set[int] = set()
+    feet: set[int] = set()
+    parts: set[int] = set()
+    for at, amount in enumerate(amounts):
+        below = _terms(amount, amounts[at + 1 : at + 1 + most])
+        if items[at].gap == 0:
+            parts.update(range(at + 1, at + 1 + below))
+        elif below:
+            heads.add(at)
+        if items[at].gap != 0 and _terms(amount, amounts[max(at - most, 0) : at][::-1]):
+            feet.add(at)
+    return [
+        [item for at, item in enumerate(items) if at not in dropped]
+        for dropped in (heads, feet, parts)
+        if dropped
+    ]
+
+
+def _terms(whole: float, amounts: list[float]) -> int:
+    """How many of the first amounts make `whole`, if it takes two or more. Else 0."""
+    for count, so_far in enumerate(accumulate(amounts), 1):
+        if count > 1 and whole and same(whole, so_far):
+            return count
+    return 0
+
+
+def _without_taxes(items: list[LineItem], sums: Sums) -> list[LineItem]:
+    """Where the rows make the total and their first ones the subtotal, the rest is its tax."""
+    if sums.subtotal is None or not sums.tax or sum_of(items).gives(sums.subtotal, 0.0):
         return items
-    amounts = [item.cells[Role.ITEM_AMOUNT] for item in items if item.figures.amount is not None]
-    cells = [*header.values(), *(cell for item in items for cell in item.cells.values())]
-    taken = {words.lines[index] for cell in cells for index in cell.span.indices}
-    first, last = amounts[0].span.indices[-1], amounts[-1].span.indices[-1]
-    after = [header[role].first for role in (Role.SUBTOTAL, Role.TOTAL) if role in header]
-    end = min(last + weights.MOST_WORDS_AFTER_TABLE, len(words.texts))
-    end = min([end, *(index for index in after if index > last)])
-    lines: list[LineItem] = []
-    start = words.on_line(words.lines[max(first - weights.MOST_WORDS_BEFORE_TABLE, 0)]).start
-    for line, group in groupby(range(start, end), words.lines.__getitem__):
-        if line not in taken and (item := _as_row(words, list(group), last, conventions)):
-            lines.append(item)
-    for count in (1, 2):
-        for added in combinations(lines[: weights.MOST_MISSED_LINES], count):
-            if sums.rows_gap(sum_of([*items, *added])) == 0:
-                return [*items, *added]
+    for count in range(1, min(len(items), weights.MOST_DROPPED_ROWS + 1)):
+        if items[-count].gap == 0:
+            break
+        if same(sum_of(items[:-count]).total, sums.subtotal):
+            return items[:-count]
     return items
-
-
-def lone_row(
-    words: Words, descriptions: Floats, header: Chosen, conventions: Conventions
-) -> list[LineItem]:
-    """Where no row was found: the likeliest description that has the whole sum beside or under it.
-
-    A single charge looks little like a table. `descriptions` has each word's probability.
-    """
-    sums = [header[role] for role in (Role.SUBTOTAL, Role.TOTAL) if role in header]
-    numbers, taken = {one.number for one in sums if one.number}, {one.first for one in sums}
-    likely: list[int] = (descriptions > weights.LEAST_LONE_ROW).nonzero()[0].tolist()
-    runs = words.runs([(index, descriptions.item(index)) for index in likely])
-    for run in best_first(runs)[: weights.MOST_CONSIDERED]:
-        first, last = run.indices[0], run.indices[-1]
-        before, after = (
-            words.beside(*end, weights.MOST_EDGE_WORDS) for end in ((first, -1), (last, 1))
-        )
-        phrase = [*reversed(before), *run.indices, *after]
-        end = min(words.on_line(words.lines[last] + 1).stop, last + weights.MOST_WORDS_AFTER_TABLE)
-        for index in range(phrase[-1] + 1, end):
-            amount = read_word(words, index, "amount", conventions)
-            if amount.number in numbers and amount.first not in taken:
-                text = read_span(
-                    words, Span(phrase, [run.score] * len(phrase)), "text", conventions
-                )
-                return [LineItem({Role.ITEM_DESCRIPTION: text, Role.ITEM_AMOUNT: amount})]
-    return []
 
 
 def confirmed_keys(items: list[LineItem], sums: Sums) -> list[tuple[str, ...]]:
@@ -102,20 +87,3 @@ def _has_value(item: LineItem) -> bool:
 
 def _weakest_score(item: LineItem) -> float:
     return min([cell.score for cell in item.cells.values()])
-
-
-def _as_row(
-    words: Words, line: list[int], column: int, conventions: Conventions
-) -> LineItem | None:
-    """A line's longest text, and its number that ends where the word `column` does."""
-    right, height = words.boxes[column][2], words.height(column)
-    aligned = [index for index in line if abs(words.boxes[index][2] - right) < height]
-    if not aligned:
-        return None
-    amount = read_word(words, aligned[0], "amount", conventions)
-    phrases = words.runs([(i, weights.UNTAGGED_SCORE) for i in line if i < amount.first])
-    letters = [sum(map(str.isalpha, words.text(phrase.indices))) for phrase in phrases]
-    if not amount.number or max(letters, default=0) < weights.LEAST_DESCRIPTION_LETTERS:
-        return None
-    text = read_span(words, phrases[letters.index(max(letters))], "text", conventions)
-    return LineItem({Role.ITEM_DESCRIPTION: text, Role.ITEM_AMOUNT: amount})

@@ -2,6 +2,7 @@
 
 from tokengrid.arrays import Floats
 from tokengrid.decoding import weights
+from tokengrid.decoding.legend import Legend
 from tokengrid.decoding.spans import Span, Words, joined
 
 
@@ -9,11 +10,11 @@ def whole_phrases(
     words: Words,
     tagged: list[tuple[int, float]],
     probabilities: Floats,
-    classes: list[int],
+    own_class: int,
+    legend: Legend,
     taken: set[int],
 ) -> Span:
-    """The cell's words, given the words of the row's others. `classes` are the cell's tag, and
-    then those of what its text may mention, such as a date.
+    """The cell's words, given the words of the row's others.
 
     Holes and doubtful edges of a phrase are filled. A phrase that is mostly something else is
     left out, unless it is the best that the cell has.
@@ -21,6 +22,7 @@ def whole_phrases(
     first, last = tagged[0][0], tagged[-1][0]
     if len(tagged) == last - first + 1 and words.is_phrase(first, last):
         return Span(list(range(first, last + 1)), [probability for _, probability in tagged])
+    classes, dated = [own_class, *legend.mentions], legend.other_date
     ends: dict[int, tuple[int, int]] = {}
     for index, _ in tagged:
         first, _ = ends.get(words.phrases[index], (index, index))
@@ -34,6 +36,8 @@ def whole_phrases(
         own: list[float] = shares[:, 0].tolist()
         whole: list[float] = shares.sum(axis=1).tolist()
         while first - 1 in before and whole[first - 1 - start] > weights.LEAST_AT_PHRASE_EDGE:
+            if dated is not None and probabilities.item(first - 1, dated) > weights.LIKELY:
+                break  # a posting's date, in a column so close that it joins the phrase
             first -= 1
         while last + 1 in after and whole[last + 1 - start] > weights.LEAST_AT_PHRASE_EDGE:
             last += 1

@@ -109,7 +109,7 @@ def _read_cell(
     pairs = row[tag.key]
     if tag.kind in ("text", "address") and tag.key != Role.ITEM_UNIT:
         taken = {index for key, others in row.items() if key != tag.key for index, _ in others}
-        span = whole_phrases(words, pairs, probabilities, [tag.index, *legend.mentions], taken)
+        span = whole_phrases(words, pairs, probabilities, tag.index, legend, taken)
         return read_span(words, span, tag.kind, conventions)
     if len(pairs) == 1:
         return read_span(words, Span([pairs[0][0]], [pairs[0][1]]), tag.kind, conventions)
