@@ -254,3 +254,11 @@ def test_a_tax_id_takes_the_digits_that_complete_its_check(rest, value):
     assert values(decode(f"DE~136~695{{vendor_tax_id}} {rest} 12").fields) == {
         "vendor_tax_id": value
     }
+
+
+@pytest.mark.parametrize(
+    ("longer", "wins"), [("Norvik~GmbH", True), ("Norvik,~Inc.", True), ("Norvik~Store", False)]
+)
+def test_the_name_with_its_legal_form_beats_the_logo(longer, wins):
+    result = decode(f"Norvik{{vendor_name}}\nInvoice\nThanks\n{longer}{{vendor_name=0.7}}")
+    assert result.fields["vendor_name"].value == (longer.replace("~", " ") if wins else "Norvik")

@@ -14,6 +14,7 @@ from tokengrid.decoding.header.balance import (
     with_payment,
     without_carried,
 )
+from tokengrid.decoding.header.names import legal_name_first
 from tokengrid.decoding.header.parties import separated, with_buyers_tax_id
 from tokengrid.decoding.header.ranking import less_rivals, rank_values, read_spans
 from tokengrid.decoding.header.totals import TOTALS, choose_totals, missed_taxes, summed, tax_groups
@@ -45,6 +46,8 @@ def rank_fields(words: Words, spans: Spans, legend: Legend, conventions: Convent
             ranked[key] = rank_values(words, candidates, tag.kind)
         elif tag is None and legend.cues[key].kind != "identifier":
             ranked[key] = read_spans(words, spans, key, legend.cues[key].kind, conventions)
+    if len(ranked.get(Role.VENDOR_NAME, [])) > 1:
+        ranked[Role.VENDOR_NAME] = legal_name_first(ranked[Role.VENDOR_NAME])
     if Role.TAX_PART in ranked and Role.TAX in legend.fields:
         sums = [summed(terms, weight) for weight, terms in tax_groups(ranked[Role.TAX_PART])]
         taxes = ranked.get(Role.TAX, []) + list({tax.value: tax for tax in sums}.values())

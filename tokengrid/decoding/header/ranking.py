@@ -10,10 +10,11 @@ from tokengrid.arrays import Floats
 from tokengrid.decoding import weights
 from tokengrid.decoding.blocks import join_blocks
 from tokengrid.decoding.candidates import read_span
+from tokengrid.decoding.header.names import are_kin
 from tokengrid.decoding.legend import Tag
 from tokengrid.decoding.spans import Candidate, Span, Spans, Words, best_first
 from tokengrid.schema import Kind, Role
-from tokengrid.values import Conventions, check_digits, letters_and_digits
+from tokengrid.values import Conventions, check_digits
 
 _BIC: Final = re.compile(r"[A-Z]{6}[A-Z\d]{2}(?:[A-Z\d]{3})?")
 _BIC_CAPTION: Final = re.compile(r"^(?:(?:BIC|SWIFT|CODE)[-/.]*)+(?=.{8})")
@@ -92,19 +93,12 @@ def _rival(chosen: Candidate, candidates: list[Candidate], tag: Tag) -> float:
         return 0.0
     others = [other for other in candidates if other is not chosen]
     if tag.key == Role.VENDOR_NAME:
-        others = [other for other in others if not _are_kin(chosen.text, other.text)]
+        others = [other for other in others if not are_kin(chosen.text, other.text)]
     elif tag.kind in ("address", "text", "iban"):
         return 0.0  # these have several right spellings or values
     elif tag.kind == "tax_id" and check_digits(tag.kind, chosen.value or ""):
         return 0.0  # a party has a VAT id beside its other tax numbers
     return max([other.score for other in others], default=0.0)
-
-
-def _are_kin(name: str, other: str) -> bool:
-    """Whether they are forms of one name, as a logo and a legal name often are."""
-    first, second = letters_and_digits(name), letters_and_digits(other)
-    start = weights.LEAST_KIN_LETTERS
-    return first[:start] == second[:start] or first in second or second in first
 
 
 def _identity(candidate: Candidate, kind: Kind) -> str | float | None:
