@@ -80,3 +80,15 @@ def test_taxes_at_the_foot_of_the_table_are_no_rows():
 def test_a_postings_date_is_not_joined_to_the_description_after_it():
     dated = "{other_date=0.6,item.description=0.3}"
     assert rows(f"* May~7{dated} Room{D} for{D} May~7{dated} | 90.00{A}")[0][0] == "Room for May 7"
+
+
+@pytest.mark.parametrize(("tax", "count"), [("| 8.00{tax} | 48.00{total}", 2), ("", 14)])
+def test_pages_of_detail_after_a_summary_go_only_if_the_sums_bear_each_other_out(tax, count):
+    detail = "\n".join(f"* Call{D} | {minutes}.07{A}" for minutes in range(11, 23))
+    summary = f"* Plan{D} | 30.00{A}\n* Calls{D} | 10.00{A}\n40.00{{subtotal}} {tax}"
+    assert len(rows(f"{summary}\n{detail}")) == count
+
+
+@pytest.mark.parametrize(("unit", "amount"), [("", "50.00"), ("per 100", "5.00")])
+def test_price_and_amount_change_places_if_nothing_else_explains_the_row(unit, amount):
+    assert rows(f"* Bolts{D} | 10{Q} | 50.00{P} {unit} | 5.00{A}") == [("Bolts", amount)]

@@ -26,6 +26,8 @@ def real_rows(items: list[LineItem], sums: Sums) -> list[LineItem]:
     doubtful = sorted([item for item in items if item.gap != 0], key=_weakest_score)
     for dropped in doubtful[: weights.MOST_DROPPED_ROWS]:
         options.append([item for item in items if item is not dropped])
+    if sums.tax and sums.gap() == 0:  # sums that bear each other out can rule out whole pages
+        options.append(_summary(items, sums))
     return next((rest for rest in options if sums.rows_gap(sum_of(rest)) == 0), items)
 
 
@@ -49,6 +51,16 @@ def _without_repeats(items: list[LineItem]) -> list[list[LineItem]]:
         for dropped in (heads, feet, parts)
         if dropped
     ]
+
+
+def _summary(items: list[LineItem], sums: Sums) -> list[LineItem]:
+    """The first rows, if they make the subtotal or total and the rest is only their detail."""
+    targets = [target for target in (sums.subtotal, sums.total) if target]
+    amounts = [item.figures.amount or 0.0 for item in items]
+    for count, so_far in enumerate(accumulate(amounts), 1):
+        if any(same(so_far, target) for target in targets):
+            return items if any(item.gap == 0 for item in items[count:]) else items[:count]
+    return items
 
 
 def _terms(whole: float, amounts: list[float]) -> int:

@@ -64,9 +64,19 @@ def settle_figures(
             settled.append(LineItem(item.cells | figures))
         elif item.gap is None:
             settled.append(item)
+        elif adjustment := _adjustment(words, item, heading, conventions):
+            settled.append(LineItem(item.cells, adjustment))
         else:
-            settled.append(LineItem(item.cells, _adjustment(words, item, heading, conventions)))
+            settled.append(_unswapped(item))
     return settled
+
+
+def _unswapped(item: LineItem) -> LineItem:
+    """The row with its price and amount exchanged, if it then multiplies out."""
+    quantity, price, amount = [item.cells[role] for role in FIGURES]
+    if not _multiply_out(quantity, amount, price):
+        return item
+    return LineItem(item.cells | {Role.ITEM_UNIT_PRICE: amount, Role.ITEM_AMOUNT: price})
 
 
 def _rechosen(
