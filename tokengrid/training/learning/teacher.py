@@ -9,18 +9,21 @@ from torch import Tensor
 from tokengrid.network.pytorch import Network
 from tokengrid.training.learning.samples import HELD, Batch
 
-# Softened, the second and third choices of a sure network count too.
-_TEMPERATURE = 2.0
 _NEVER = -1e4  # a logit
 
 
 class Teacher:
-    """`sources` gives, for each class of the student that it holds, the same class of `network`."""
+    """`sources` gives, for each class of the student that it holds, the same class of `network`.
 
-    def __init__(self, network: Network, sources: Mapping[int, int], weight: float) -> None:
+    The higher the `temperature`, the more the second and third choices of a sure network count.
+    """
+
+    def __init__(
+        self, network: Network, sources: Mapping[int, int], weight: float, temperature: float = 2.0
+    ) -> None:
         self.network = network.eval().requires_grad_(False)
         self.weight = weight
-        self._sources = sources
+        self._sources, self._temperature = sources, temperature
 
     def loss(self, tags: Tensor, heatmaps: Tensor | None, batch: Batch) -> Tensor:
         """How far a student's logits stray from the teacher's, where the labels say nothing."""
@@ -32,10 +35,10 @@ class Teacher:
         for tile, classes in enumerate(batch.held_tags):
             if classes and held[tile].any():
                 sources = [self._sources[one] for one in classes]
-                taught = _softened(own_tags[tile, held[tile]].float(), sources)
-                learnt = _softened(tags[tile, held[tile]], list(classes))
+                taught = _logs(own_tags[tile, held[tile]].float() / self._temperature, sources)
+                learnt = _logs(tags[tile, held[tile]] / self._temperature, list(classes))
                 divergence = F.kl_div(learnt, taught, reduction="sum", log_target=True)
-                loss = loss + _TEMPERATURE**2 * divergence / held[tile].numel()
+                loss = loss + self._temperature**2 * divergence / held[tile].numel()
         loss = loss / len(tags)
         if heatmaps is not None:
             target = own_heatmaps.float().sigmoid()
@@ -47,8 +50,8 @@ class Teacher:
         return self.weight * loss
 
 
-def _softened(logits: Tensor, classes: list[int]) -> Tensor:
+def _logs(logits: Tensor, classes: list[int]) -> Tensor:
     """Log probabilities `[words, classes + 1]`. The last is that of all other classes together."""
-    everything = (logits / _TEMPERATURE).log_softmax(-1)
+    everything = logits.log_softmax(-1)
     others = everything.index_fill(-1, torch.tensor(classes, device=logits.device), _NEVER)
     return torch.cat([everything[:, classes], others.logsumexp(-1, keepdim=True)], -1)

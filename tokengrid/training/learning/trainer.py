@@ -1,6 +1,7 @@
 """Fits a network to a stream of samples."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -12,6 +13,7 @@ from tokengrid.training.learning.loss import Objective, class_weights, total_los
 from tokengrid.training.learning.muon import Muon
 from tokengrid.training.learning.samples import Sample, collate
 from tokengrid.training.learning.teacher import Teacher
+from tokengrid.training.learning.whitening import Whitening
 
 _WARM_UP = 0.02
 _COOL_DOWN = 0.5
@@ -71,6 +73,12 @@ class Trainer:
         self.mixed_precision = _has_bf16(self.device)
         self._tiles_seen = 0
         self.optimisers = _optimisers(network, recipe, self.mixed_precision)
+        self._whitening: Whitening | None = None
+
+    def spare(self, ordinary: Sequence[Sample]) -> None:
+        """Take the steps from now on so that they change little on pages like these."""
+        batches = (collate([one], self._architecture, self.device) for one in ordinary)
+        self._whitening = Whitening(self.network, batches)
 
     def step(self, samples: Sequence[Sample], progress: float) -> float:
         """Learn from `samples`, `progress` (0 to 1) of the way through. Returns the loss."""
@@ -95,11 +103,12 @@ class Trainer:
         else:
             torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
             schedule = min((progress + 1e-3) / _WARM_UP, 1.0, (1 - progress) / _COOL_DOWN + 0.01)
-        for optimiser in self.optimisers:
-            for group in optimiser.param_groups:
-                group["lr"] = self._recipe.learning_rate * schedule
-            optimiser.step()
-            optimiser.zero_grad()
+        with self._whitening.stepping() if self._whitening else nullcontext():
+            for optimiser in self.optimisers:
+                for group in optimiser.param_groups:
+                    group["lr"] = self._recipe.learning_rate * schedule
+                optimiser.step()
+                optimiser.zero_grad()
         self._tiles_seen += len(samples)
         return total
 

@@ -14,7 +14,7 @@ _MOST_PAGES = 100_000
 _PAGES_A_DOCUMENT, _LEAST_PAGES = 50, 4_000
 
 # The starting model's own fields. The rate for one document grows with a root of their number.
-_MENDING_RATE, _RATE_EXPONENT = 1.5e-4, 0.4
+_MENDING_RATE, _RATE_EXPONENT = 1.2e-4, 0.4
 _LEAST_MENDING_PAGES, _MENDING_PAGES_A_DOCUMENT = 600, 120
 
 

@@ -83,6 +83,8 @@ class Run:
         self._trainer = Trainer(network, architecture, plan.pace.recipe, tags, teacher)
         self._predictor = PyTorchRuntime("training", network, architecture, tags)
         self.stream = Stream(plan, self._predictor)
+        if plan.pace.mends and architecture.kind == "compact":  # the others only convolve
+            self._trainer.spare(self.stream.anchors())
         encoder = Encoder(start.checkpoint.tokenizer(), architecture)
         self._validation = [(encoder.encode(one.document), one.label) for one in plan.validation]
         self._decoder = Decoder(start.schema, Calibration(), Producer("", "", self._predictor.name))

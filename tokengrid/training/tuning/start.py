@@ -17,6 +17,7 @@ from tokengrid.training.learning.trainer import Recipe
 
 _GENTLE_RATE = 1e-3
 _HOLD = 40.0  # the weight of the starting model's answers, against that of the labels
+_TEMPERATURE = 6.0  # so high that it holds the margins of sure answers, and not only the answers
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Start:
         """What holds the kept tags to the checkpoint's answers."""
         old, new = self.checkpoint.schema.tags, self.schema.tags
         sources = {new.index(tag): old.index(tag) for tag in self.kept}
-        return Teacher(load_network(self.checkpoint), sources, _HOLD)
+        return Teacher(load_network(self.checkpoint), sources, _HOLD, _TEMPERATURE)
 
     @property
     def learning_rate(self) -> float:

@@ -35,6 +35,7 @@ _RECODED_SHARE = 0.6
 _PROSE = "vendor_name"  # a tag whose words `Strangers` swaps freely
 # The user's own pages are the best anchors. Each adds this share of them, up to the most.
 _OWN_ANCHOR_SHARE, _MOST_OWN_ANCHORS = 0.02, 0.6
+_SAMPLED_ANCHORS = 200
 
 
 class Stream:
@@ -72,6 +73,11 @@ class Stream:
             else:
                 samples += self._anchor(room, rng)
         return samples
+
+    def anchors(self) -> list[Sample]:
+        """A sample of the pages that are to keep their answers."""
+        rng = Random(f"{self._plan.seed} anchors")
+        return [tile for _ in range(_SAMPLED_ANCHORS) for tile in self._anchor(1, rng)]
 
     def _labelled(self, placement: Placement, most: int, rng: Random) -> list[Sample]:
         marked = placement.with_marks(self._schema)
