@@ -28,7 +28,7 @@ class TritonPythonModel(network.TritonPythonModel):
     def run(self, jobs):
         if os.path.exists({flag!r}):
             os.remove({flag!r})
-            self._runtime.run = {fault}
+            self._runtime.run = self._on_all_cores.run = {fault}
         super().run(jobs)
 """
 DOCUMENTS = [invoice(number) for number in range(100)]

@@ -1,9 +1,10 @@
 """The third step: runs the pages of all waiting requests through the network together."""
 
+import math
 import os
 import time
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import cast
 
 import numpy as np
@@ -12,7 +13,8 @@ from tokengrid.features.lexicon import TRAIT_BUCKETS, TRAITS
 from tokengrid.features.tensors import Features, Geometry, Prediction
 from tokengrid.pipeline import log_defect
 from tokengrid.resources import usable_cores
-from tokengrid.runtimes import Target, open_runtime
+from tokengrid.runtimes import Runtime, Target, open_runtime
+from tokengrid.runtimes.cpu import CpuRuntime
 from tokengrid.runtimes.probe import probe_features
 from tokengrid.serving.steps.job import Cause, Job, RefusalError
 from tokengrid.serving.steps.step import Step
@@ -20,6 +22,9 @@ from tokengrid.serving.steps.step import Step
 # Requests that have waited too long are shed between groups. So a group is bounded by time, at
 # the speed of the last one, which suits a GPU and a starved CPU alike.
 _GROUP_S = 0.25
+# More threads than cores cost a busy server a twentieth of its speed. So on a CPU each process
+# keeps to its share of the cores, and takes them all only for a request with so many tiles.
+_LONG_TILES = 16
 
 
 class TritonPythonModel(Step):
@@ -27,7 +32,8 @@ class TritonPythonModel(Step):
 
     def load(self, parameters: dict[str, str]) -> None:
         target = cast(Target, parameters["device"])
-        self._runtime = open_runtime(self.checkpoint, target, usable_cores())
+        share = math.ceil(usable_cores() / self.processes)
+        self._runtime = open_runtime(self.checkpoint, target, share)
         self._group_tiles = 1.0
         self._batch_pages = self.metrics.series("batch_pages")
         architecture = self.checkpoint.architecture
@@ -74,9 +80,16 @@ class TritonPythonModel(Step):
             }
         self._batch_pages.observe(len(features.sizes))
 
+    @cached_property
+    def _on_all_cores(self) -> Runtime:
+        is_shared = isinstance(self._runtime, CpuRuntime) and self.processes > 1
+        return CpuRuntime(self.checkpoint, usable_cores()) if is_shared else self._runtime
+
     def _predict(self, features: Features, jobs: list[Job]) -> Prediction:
+        is_long = any(len(job.inputs["SIZES"]) >= _LONG_TILES for job in jobs)
+        runtime = self._on_all_cores if is_long else self._runtime
         try:
-            return self._runtime.run(features, partial(self.proceed, jobs))
+            return runtime.run(features, partial(self.proceed, jobs))
         except RefusalError:
             raise
         except Exception:

@@ -83,6 +83,7 @@ class Step:
         self._ports = [int(port) for port in os.getenv(PORTS_VARIABLE, "").split()]
 
         config = json.loads(arguments["model_config"])
+        self.processes: int = sum(group["count"] for group in config["instance_group"])
         parameters = {key: value["string_value"] for key, value in config["parameters"].items()}
         location, repository = parameters["checkpoint"], Path(arguments["model_repository"]).parent
         self.checkpoint = load_checkpoint(DEFAULT if location == DEFAULT else repository / location)
