@@ -1,5 +1,5 @@
 # syntax=docker/dockerfile:1
-# From the repository's root:  docker build -f k8s/Dockerfile -t tokengrid:0.2.0 .
+# From the repository's root:  docker build -f k8s/Dockerfile -t tokengrid:0.2.1 .
 # With your own model, add:    --build-context checkpoint=path/to/checkpoint
 
 FROM scratch AS checkpoint

@@ -1,6 +1,6 @@
 # syntax=docker/dockerfile:1
 # The API and the back-fill: readers and OCR, with neither Triton nor PyTorch.
-# From the repository's root:  docker build -f k8s/api.Dockerfile -t tokengrid-api:0.2.0 .
+# From the repository's root:  docker build -f k8s/api.Dockerfile -t tokengrid-api:0.2.1 .
 # With a mirror of the hub:    --build-arg HUB=https://hub.example.com
 
 # The full image has the C compiler that builds Tokengrid's extensions.

@@ -8,4 +8,4 @@ resources:
   - autoscaler.yaml
 images:
   - name: tokengrid-api
-    newTag: 0.2.0
+    newTag: 0.2.1

@@ -6,4 +6,4 @@ patches:
   - path: deployment.yaml
 images:
   - name: tokengrid
-    newTag: 0.2.0
+    newTag: 0.2.1

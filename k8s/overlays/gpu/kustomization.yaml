@@ -15,4 +15,4 @@ patches:
       name: tokengrid
 images:
   - name: tokengrid
-    newTag: 0.2.0
+    newTag: 0.2.1
