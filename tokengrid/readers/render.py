@@ -4,7 +4,7 @@ import hashlib
 import io
 from collections.abc import Iterator
 from concurrent.futures import Future
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from PIL import Image
 
 from tokengrid.errors import DocumentError, ErrorCode
 from tokengrid.readers import limits
-from tokengrid.readers.containers import find_part
+from tokengrid.readers.containers import PartFinder
 from tokengrid.readers.content import File, is_image, is_pdf
 from tokengrid.readers.pool import Pool
 from tokengrid.readers.worker import restart_clock
@@ -44,10 +44,22 @@ def draw_pages(
 
 def unchanged_part(file: File) -> bytes:
     """The bytes of `file.part`, if the whole file still has its hash. Call it in a worker."""
+    if file.part and file.sha256 and isinstance(file.content, Path):
+        return _container(file.content, file.sha256).find(file.part)
+    return PartFinder(_unchanged(file)).find(file.part)
+
+
+@lru_cache(1)
+def _container(path: Path, sha256: str) -> PartFinder:
+    """Kept for the next part, or each would read, hash and list the whole archive again."""
+    return PartFinder(_unchanged(File(path, sha256=sha256)))
+
+
+def _unchanged(file: File) -> bytes:
     data = file.read()
     if file.sha256 and file.sha256 != hashlib.sha256(data).hexdigest():
         raise DocumentError(ErrorCode.UNREADABLE_FILE, "the file has changed since it was read")
-    return find_part(data, file.part)
+    return data
 
 
 def _draw(file: File, pages: tuple[int, int], max_side: int, quality: int) -> list[bytes]:

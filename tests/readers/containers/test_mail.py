@@ -8,7 +8,7 @@ from PIL import Image
 
 from benchmarks.containers import mail
 from tests.readers.drawing import encoded
-from tokengrid.readers.containers import find_part, parts
+from tokengrid.readers.containers import PartFinder, parts
 
 INVOICE = [("a.pdf", b"%PDF-1.4")]
 OPENING = b"Content-Type: multipart/mixed; boundary=%d\n\n--%d\n"
@@ -41,7 +41,7 @@ def test_forwarded_mails_are_opened_and_an_empty_one_is_reported():
     message.add_attachment(mail(INVOICE))
     message.add_attachment(mail())
     assert names(message) == ["forwarded.eml/a.pdf", "forwarded (2).eml"]
-    assert find_part(bytes(message), "forwarded.eml/a.pdf") == b"%PDF-1.4"
+    assert PartFinder(bytes(message)).find("forwarded.eml/a.pdf") == b"%PDF-1.4"
     assert names(wrapped("message/rfc822", bytes(mail(INVOICE)))) == ["forwarded.eml/a.pdf"]
 
 

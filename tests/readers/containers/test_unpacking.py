@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from benchmarks.containers import attached, mail, portfolio, zipped
 from tests.readers.drawing import invoice, pdf
 from tokengrid.errors import DocumentError
-from tokengrid.readers.containers import find_part, parts
+from tokengrid.readers.containers import PartFinder, parts
 
 pytestmark = pytest.mark.filterwarnings("ignore:Duplicate name")
 
@@ -26,7 +26,7 @@ def unpacked(data):
 @pytest.mark.parametrize("data", [PDF, b"", b"{}", attached(PDF, [("terms.pdf", COVER)])])
 def test_a_file_that_is_no_container_is_its_own_part(data):
     assert list(parts(data)) == [(None, data)]
-    assert find_part(data, None) == data
+    assert PartFinder(data).find(None) == data
 
 
 def test_containers_nest_and_each_part_is_found_again():
@@ -38,9 +38,21 @@ def test_containers_nest_and_each_part_is_found_again():
         "c.json": b"{}",
     }
     assert unpacked(data) == expected
-    assert {name: find_part(data, name) for name in expected} == expected
+    finder, names = PartFinder(data), list(expected)
+    for name in [*names, *reversed(names), names[0]]:
+        assert finder.find(name) == expected[name]
     with pytest.raises(DocumentError, match="no longer holds"):
-        find_part(data, "in.eml/other.pdf")
+        finder.find("in.eml/other.pdf")
+    assert finder.find("c.json") == b"{}"
+
+
+def test_parts_that_are_wanted_in_order_list_their_archive_once(monkeypatch):
+    data, opened = zipped([(f"{at}.json", b"{}") for at in range(9)]), []
+    open_archive = zipfile.ZipFile
+    monkeypatch.setattr(zipfile, "ZipFile", lambda file: opened.append(file) or open_archive(file))
+    finder = PartFinder(data)
+    assert [finder.find(f"{at}.json") for at in (0, 3, 3, 8)] == [b"{}"] * 4
+    assert len(opened) == 1
 
 
 def test_a_cover_that_shows_an_amount_is_a_part_too():
@@ -56,7 +68,7 @@ def test_names_are_unique_however_they_clash(entries):
         for at, (name, nested) in enumerate([("a", True), *entries])
     ]
     data = zipped(files)
-    found = [find_part(data, name) for name in unpacked(data)]
+    found = [PartFinder(data).find(name) for name in unpacked(data)]
     assert found == [b"%d" % at for at in range(len(files))]
 
 

@@ -28,20 +28,44 @@ def parts(data: bytes | IO[bytes]) -> Iterator[Part]:
         yield Part(None, DocumentError(ErrorCode.LIMIT_EXCEEDED, str(error)))
 
 
-def find_part(data: bytes, name: str | None) -> bytes:
-    """The content that `parts` gives under `name`. Only the containers around it are unpacked.
+class PartFinder:
+    """Finds what `parts` gives under a name. Only the containers around it are unpacked.
 
-    Raises `DocumentError`.
+    A search goes on from the last one, so parts that are wanted in their order take one pass.
     """
-    if name is None:
-        return data
-    try:
-        found = _Unpacking().find(data, name, 0)
-    except _SpentError as error:
-        raise DocumentError(ErrorCode.LIMIT_EXCEEDED, str(error)) from None
-    if found is None:
+
+    def __init__(self, data: bytes, depth: int = 0) -> None:
+        self._data, self._depth = data, depth
+        self._unseen: Iterator[tuple[str, Member]] = iter(())
+        self._last: tuple[str, PartFinder] | None = None
+
+    def find(self, name: str | None) -> bytes:
+        """The part's content. Raises `DocumentError`."""
+        try:
+            return self._data if name is None else self._find(name, _Unpacking())
+        except _SpentError as error:
+            raise DocumentError(ErrorCode.LIMIT_EXCEEDED, str(error)) from None
+
+    def _find(self, wanted: str, unpacking: "_Unpacking") -> bytes:
+        if not (self._last and _holds(self._last[0], wanted)):
+            name, member = self._member_with(wanted)
+            self._last = name, PartFinder(unpacking.unpack(member), self._depth + 1)
+        name, inner = self._last
+        within = wanted.removeprefix(f"{name}/")
+        return inner._data if wanted == name else inner._find(within, unpacking)
+
+    def _member_with(self, wanted: str) -> tuple[str, Member]:
+        for from_start in (False, True):
+            if from_start:
+                self._unseen = _named_members(self._data, self._depth) or iter(())
+            for name, member in self._unseen:
+                if _holds(name, wanted):
+                    return name, member
         raise DocumentError(ErrorCode.UNREADABLE_FILE, "the file no longer holds this part")
-    return found
+
+
+def _holds(name: str, wanted: str) -> bool:
+    return wanted == name or wanted.startswith(f"{name}/")
 
 
 class _SpentError(Exception):
@@ -63,21 +87,13 @@ class _Unpacking:
                 self._count_member()
                 path = inner_name if name is None else f"{name}/{inner_name}"
                 try:
-                    yield from self.walk(self._unpack(member), path, depth + 1)
+                    yield from self.walk(self.unpack(member), path, depth + 1)
                 except DocumentError as error:
                     yield _failed(path, error)
         except DocumentError as error:
             yield _failed(name, error)
 
-    def find(self, data: bytes, wanted: str, depth: int) -> bytes | None:
-        for name, member in _named_members(data, depth) or ():
-            if wanted == name:
-                return self._unpack(member)
-            if wanted.startswith(f"{name}/"):
-                return self.find(self._unpack(member), wanted.removeprefix(f"{name}/"), depth + 1)
-        return None
-
-    def _unpack(self, member: Member) -> bytes:
+    def unpack(self, member: Member) -> bytes:
         chunks, size = [], 0
         for chunk in member.chunks:
             size += len(chunk)
