@@ -28,6 +28,12 @@ def test_charges_that_recur_are_found_many_at_a_time():
     assert rows(folio("283.50")) == [("Lodgings", "90.00"), ("City tax", "4.50")] * 3
 
 
+def test_they_are_found_beyond_the_heading_of_the_next_page():
+    heading = "\n".join(["Harbour House Hotel thanks you for your stay with us"] * 9)
+    pages = folio("283.50").replace("Lodgings{item.description=0.3}", f"---\n{heading}\nLodgings")
+    assert len(rows(pages)) == 6
+
+
 def test_they_are_not_added_unless_they_make_the_sum():
     assert statuses(decode(folio("283.00")))["items_sum"] == "failed"
     assert len(rows(folio("283.00"))) == 3

@@ -26,11 +26,12 @@ def with_missed_rows(
     """
     if not sums.rows_gap(sum_of(items)):
         return items
-    lines = _free_lines(words, descriptions, items, header, conventions)
-    # Charges that recur, as in a folio, are missed many at a time.
+    free = _free_lines(words, descriptions, items, header, conventions)
+    # Charges that recur, as in a folio, are missed many at a time, and on the next page too.
     charges = {item.figures.amount for item in items}
-    recurring = [line for line in lines if line.figures.amount in charges]
+    recurring = [line for line in free if line.figures.amount in charges]
     end = items[-1].last()
+    lines = [line for line in free if line.last() < end + weights.MOST_WORDS_AFTER_TABLE]
     inner = [line for line in lines if line.first() < end or line.figures.amount in charges]
     # With no tax among the sums, a later line that makes up the total may well be one.
     few = (inner if sums.subtotal is None and sums.tax is None else lines)[
@@ -85,7 +86,7 @@ def _free_lines(
     taken = {words.lines[i] for cell in (*header.values(), *figures) for i in cell.span.indices}
     first, last = amounts[0].span.indices[-1], amounts[-1].span.indices[-1]
     after = [header[role].first for role in (Role.SUBTOTAL, Role.TOTAL) if role in header]
-    end = min(last + weights.MOST_WORDS_AFTER_TABLE, len(words.texts))
+    end = min(last + weights.MOST_WORDS_TO_NEXT_PAGES_ROWS, len(words.texts))
     end = min([end, *(index for index in after if index > last)])
     lines: list[LineItem] = []
     start = words.on_line(words.lines[max(first - weights.MOST_WORDS_BEFORE_TABLE, 0)]).start
